@@ -1,0 +1,31 @@
+"""The one error that every layer raises and every face shows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class LessondeskError(Exception):
+    """A refusal or failure: a stable `code`, the cause in `message`, and the mend in `hint`."""
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        hint: str | None = None,
+        details: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.hint = hint
+        self.details = dict(details or {})
+
+    def __str__(self) -> str:
+        return f"{self.message.rstrip('.')}. {self.hint}" if self.hint else self.message
+
+
+class UnavailableError(LessondeskError):
+    """The store could not be reached, or did not answer. Trying again may work."""
+
+    def __init__(self, message: str, hint: str | None = "Run `lessondesk doctor`.") -> None:
+        super().__init__("unavailable", message, hint)
