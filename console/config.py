@@ -1,0 +1,155 @@
+"""Settings: flag, then `LESSONDESK_*`, then the user's file, then the site's, then default."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+
+from console.errors import LessondeskError
+from console.files.atomic import write_atomic
+from console.files.decoding import read_text
+
+APP_NAME = "lessondesk"
+Backend = Literal["embedded", "supabase", "postgres"]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="LESSONDESK_", env_ignore_empty=True, hide_input_in_errors=True, frozen=True
+    )
+
+    backend: Backend | None = Field(None, description="Where the store is; see `store_backend`.")
+    api_key: SecretStr | None = Field(None, description="The key that says who you are.")
+    supabase_url: str | None = Field(None, description="The Supabase project's URL.")
+    supabase_key: SecretStr | None = Field(None, description="Its publishable (anon) key.")
+    database_url: SecretStr | None = Field(None, description="A Postgres connection URL.")
+    lessons_file: Path | None = Field(None, description="A lessons.json to keep in step.")
+    project: str | None = Field(None, description="The topic of this checkout's rules.")
+    embedding_model: str = Field(
+        "Xenova/all-MiniLM-L6-v2", description="A Hugging Face repository, a folder, or `none`."
+    )
+    theme: str = Field("dark", description="The console's colours.")
+    keymap: dict[str, str] = Field(default_factory=dict, description="Keys, by binding id.")
+    read_only: bool = Field(False, description="Refuse every change, whatever the role.")
+    demo: bool = Field(False, description="Use the separate store of sample data.")
+
+    @property
+    def store_backend(self) -> Backend:
+        """The backend in use. An address alone chooses one, so no private store is made by slip."""
+        if self.demo:
+            return "embedded"
+        if self.backend:
+            return self.backend
+        if self.supabase_url:
+            return "supabase"
+        return "postgres" if self.database_url else "embedded"
+
+    @field_validator("lessons_file")
+    @classmethod
+    def _expand_home(cls, path: Path | None) -> Path | None:
+        return path.expanduser() if path else None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        files = (user_config_file(), site_config_file())
+        return (
+            init_settings,
+            env_settings,
+            *(InitSettingsSource(settings_cls, _read_config(path)) for path in files),
+        )
+
+
+def load_settings(**flags: Any) -> Settings:
+    """The settings in force. A flag that is None was not given."""
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        raise LessondeskError(
+            "bad_setting",
+            f"The setting {name} is not valid: {problem['msg']}",
+            f"Check LESSONDESK_{name.upper()} and {user_config_file()}.",
+        ) from None
+    except SettingsError:
+        raise LessondeskError(
+            "bad_setting", "LESSONDESK_KEYMAP is not JSON", 'Write it as {"binding id": "key"}.'
+        ) from None
+
+
+def save_settings(changes: Mapping[str, str | None]) -> Path:
+    """Change the user's file, keeping its comments; None takes a setting out. It may hold keys."""
+    import tomlkit
+
+    path = user_config_file()
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    document = tomlkit.parse(read_text(path)) if path.exists() else tomlkit.document()
+    for name, value in changes.items():
+        if value is None:
+            document.pop(name, None)
+        else:
+            document[name] = value
+    write_atomic(path, tomlkit.dumps(document), mode=0o600)
+    return path
+
+
+def user_config_file() -> Path:
+    return (_home() or platformdirs.user_config_path(APP_NAME)) / "config.toml"
+
+
+def site_config_file() -> Path:
+    return platformdirs.site_config_path(APP_NAME) / "config.toml"
+
+
+def data_dir() -> Path:
+    return _home() or platformdirs.user_data_path(APP_NAME)
+
+
+def cache_dir() -> Path:
+    return platformdirs.user_cache_path(APP_NAME)
+
+
+def _home() -> Path | None:
+    home = os.environ.get("LESSONDESK_HOME")
+    return Path(home).expanduser().absolute() if home else None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    if not os.access(path, os.F_OK):
+        return {}
+    try:
+        written = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise LessondeskError(
+            "bad_setting", f"{path} is not valid TOML: {error}", 'Write each as name = "value".'
+        ) from None
+    values = {name.lower().replace("-", "_"): value for name, value in written.items()}
+    for name in sorted(values.keys() - Settings.model_fields.keys()):
+        nearest = get_close_matches(name, Settings.model_fields, n=1)
+        raise LessondeskError(
+            "bad_setting",
+            f"{path} has an unknown setting, {name}",
+            f"Did you mean {nearest[0]}?" if nearest else "See config.example.toml.",
+        )
+    if isinstance(values.get("lessons_file"), str) and values["lessons_file"]:
+        values["lessons_file"] = path.parent / Path(values["lessons_file"]).expanduser()
+    return {name: value for name, value in values.items() if value != ""}

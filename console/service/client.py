@@ -1,0 +1,48 @@
+"""The service: everything that a face can ask of the store, by subject."""
+
+from collections.abc import Callable
+from typing import Self
+
+from console.config import Settings, data_dir
+from console.service.curation import Curation
+from console.service.duplicates import Duplicates
+from console.service.inbox import Inbox
+from console.service.keys import Address
+from console.service.lessons import Lessons
+from console.service.log import Log
+from console.service.meaning import Meaning
+from console.service.session import Session
+from console.service.team import Team
+from console.service.writing import Writing
+
+
+class Service:
+    """Made by `connect.open_service`. Use it in `async with`, on one event loop."""
+
+    def __init__(self, session: Session, settings: Settings, address: Address, store: str) -> None:
+        self.session = session
+        self.settings = settings
+        self.address = address
+        self.store = store
+        """The store in use, in a word or two for people."""
+        self.on_notice: Callable[[str], None] | None = None
+        """Told what the user should know that is no error, such as a missing model."""
+
+        self.meaning = Meaning(settings.embedding_model, data_dir() / "words-only", self.notice)
+        self.lessons = Lessons(session, self.meaning)
+        self.writing = Writing(session, self.meaning)
+        self.curation = Curation(session)
+        self.inbox = Inbox(session)
+        self.duplicates = Duplicates(session)
+        self.log = Log(session)
+        self.team = Team(session, address)
+
+    def notice(self, message: str) -> None:
+        if self.on_notice:
+            self.on_notice(message)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.session.close()

@@ -1,0 +1,68 @@
+"""Changes to a lesson's standing: votes, ratings, occurrences, links, removal and retirement."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from console.service.models import Changed, Feedback, Linked, Rated, Role
+from console.service.session import Session
+
+
+class Curation:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def vote(self, lesson: str, direction: str) -> Changed:
+        return await self._change("vote_lesson", "member", lesson, direction=direction)
+
+    async def remove(self, lesson: str, reason: str | None = None) -> Changed:
+        """For a member and another's lesson this files a request: see the reply's `result`."""
+        return await self._change("remove_lesson", "member", lesson, reason=reason)
+
+    async def purge(self, lesson: str) -> Changed:
+        """Erase the lesson's text everywhere. This alone cannot be undone."""
+        return await self._change("purge_lesson", "admin", lesson)
+
+    async def restore(self, lesson: str) -> Changed:
+        return await self._change("restore_lesson", "member", lesson)
+
+    async def retire(self, lesson: str, reason: str | None = None) -> Changed:
+        return await self._change("retire_lesson", "admin", lesson, reason=reason)
+
+    async def apply(self, lesson: str) -> Changed:
+        """Lift a retirement, or exempt a dormant lesson from ageing."""
+        return await self._change("apply_lesson", "admin", lesson)
+
+    async def reinforce(self, lesson: str, occurrence: str) -> Changed:
+        return await self._change("reinforce_lesson", "member", lesson, occurrence_ref=occurrence)
+
+    async def rate(self, lessons: Sequence[Feedback] = (), links: Sequence[Feedback] = ()) -> Rated:
+        """A bad item is listed in the reply's `errors`, and the rest apply."""
+        return await self._session.write(
+            "rate_lessons", Rated, needs="member", lessons=list(lessons), links=list(links)
+        )
+
+    async def link(
+        self, source: str, target: str, relation: str = "references", reason: str | None = None
+    ) -> Linked:
+        return await self._session.write(
+            "link_lessons",
+            Linked,
+            needs="member",
+            source=source,
+            target=target,
+            relation=relation,
+            reason=reason,
+        )
+
+    async def unlink(self, source: str, target: str, relation: str | None = None) -> Linked:
+        return await self._session.write(
+            "unlink_lessons",
+            Linked,
+            needs="member",
+            source=source,
+            target=target,
+            relation=relation,
+        )
+
+    async def _change(self, rpc: str, needs: Role, lesson: str, **parameters: Any) -> Changed:
+        return await self._session.write(rpc, Changed, needs=needs, lesson=lesson, **parameters)

@@ -1,0 +1,61 @@
+"""Settling clusters. `scan.py` finds them."""
+
+from collections.abc import Mapping, Sequence
+
+from console.service.models import Changed, ClusterKind, ClusterPage, Draft, Outcome
+from console.service.session import Session
+from console.similarity.verdicts import judge
+from console.text import short_id
+
+
+class Duplicates:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def page(
+        self, kind: ClusterKind = "duplicate", *, after: str | None = None, limit: int = 20
+    ) -> ClusterPage:
+        """The most certain first."""
+        page = await self._session.read(
+            "list_clusters", ClusterPage, kind=kind, after=after, limit=limit
+        )
+        for cluster in page.clusters:
+            if cluster.kind == "conflict":
+                first, second = cluster.lessons[:2]
+                cluster.cause = judge(first.meaning, second.meaning, close=True).cause
+        return page
+
+    async def merge(
+        self,
+        keeper: str,
+        others: Sequence[str],
+        *,
+        changes: Draft | None = None,
+        revisions: Mapping[str, int] | None = None,
+    ) -> Changed:
+        """`changes` edits the keeper. `revisions`, by id, refuses if a text is no longer as seen."""
+        return await self._session.write(
+            "merge_lessons",
+            Changed,
+            needs="admin",
+            keeper=keeper,
+            others=list(others),
+            changes=changes,
+            revisions=dict(revisions) if revisions else None,
+        )
+
+    async def keep_apart(self, lessons: Sequence[str]) -> Outcome:
+        """Remember that these neither repeat nor contradict each other, until a text changes."""
+        return await self._session.write(
+            "keep_lessons_apart", Outcome, needs="admin", lessons=list(lessons)
+        )
+
+    async def settle_conflict(self, stands_id: str, falls_id: str) -> Changed:
+        """Remove the lesson that is wrong, so that it is held with this reason if it returns."""
+        return await self._session.write(
+            "remove_lesson",
+            Changed,
+            needs="admin",
+            lesson=falls_id,
+            reason=f"It contradicts lesson {short_id(stands_id)}, which stands",
+        )

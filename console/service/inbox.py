@@ -1,0 +1,87 @@
+"""The review inbox. A submission is named by its id, or the start of it."""
+
+from typing import Any
+
+from console.service.models import Decision, Draft, Submission, SubmissionPage
+from console.service.session import Session
+from console.service.verdicts import add_verdicts
+
+
+class Inbox:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    async def page(
+        self,
+        *,
+        status: str = "pending",
+        topic: str | None = None,
+        author: str | None = None,
+        kind: str | None = None,
+        contains: str | None = None,
+        newest_first: bool = False,
+        after: str | None = None,
+        limit: int = 30,
+    ) -> SubmissionPage:
+        """Rows come whole, with their matches as they stand now. `status` may also be `all`."""
+        page = await self._session.read(
+            "list_pending_memories",
+            SubmissionPage,
+            status=status,
+            jira_key=topic,
+            author=author,
+            kind=kind,
+            contains=contains,
+            newest_first=newest_first,
+            after=after,
+            limit=limit,
+        )
+        for submission in page.pending:
+            add_verdicts(submission.matches, submission.meaning)
+        return page
+
+    async def get(self, submission: str) -> Submission:
+        found = await self._session.read("get_pending_memory", Submission, pending_id=submission)
+        add_verdicts(found.matches, found.meaning)
+        return found
+
+    async def approve(
+        self,
+        submission: str,
+        *,
+        note: str | None = None,
+        target: str | None = None,
+        revision: int | None = None,
+        keep_both: bool = False,
+        changes: Draft | None = None,
+    ) -> Decision:
+        """Put the text in place of `target` (by default the submission's own), or beside it.
+
+        Refused with `stale_revision` unless `revision` (by default the one at queueing) is still
+        the target's. Approving a removal request or a flag removes the lesson; with `changes`, a
+        flagged lesson is corrected and live again instead.
+        """
+        return await self._decide(
+            "approve_pending_memory",
+            submission,
+            note=note,
+            target=target,
+            revision=revision,
+            keep_both=keep_both,
+            changes=changes,
+        )
+
+    async def reject(self, submission: str, note: str | None = None) -> Decision:
+        """Rejecting a removal request or a flag keeps the lesson, and makes it live again."""
+        return await self._decide("reject_pending_memory", submission, note=note)
+
+    async def mark_duplicate(
+        self, submission: str, *, target: str | None = None, note: str | None = None
+    ) -> Decision:
+        """Count the submission as an occurrence of `target`."""
+        return await self._decide("mark_pending_duplicate", submission, target=target, note=note)
+
+    async def _decide(self, rpc: str, submission: str, **parameters: Any) -> Decision:
+        return await self._session.write(
+            rpc, Decision, needs="admin", pending_id=submission, **parameters
+        )

@@ -1,0 +1,65 @@
+"""Reading lessons. Wherever one is named, its title or its short id will do."""
+
+from console.service.meaning import Meaning
+from console.service.models import (
+    LessonFilter,
+    LessonPage,
+    LessonSort,
+    LessonStory,
+    SearchResults,
+    SearchSort,
+    Stats,
+    Topic,
+    Topics,
+)
+from console.service.session import Session
+
+
+class Lessons:
+    def __init__(self, session: Session, meaning: Meaning) -> None:
+        self._session = session
+        self._meaning = meaning
+
+    async def get(self, lesson: str, *, follow_merge: bool = True) -> LessonStory:
+        return await self._session.read(
+            "get_lesson", LessonStory, lesson=lesson, follow_merge=follow_merge
+        )
+
+    async def page(
+        self,
+        where: LessonFilter | None = None,
+        sort: LessonSort = "recent",
+        *,
+        after: str | None = None,
+        limit: int = 100,
+    ) -> LessonPage:
+        return await self._session.read(
+            "list_lessons", LessonPage, filter=where, sort=sort, after=after, limit=limit
+        )
+
+    async def search(
+        self,
+        query: str,
+        where: LessonFilter | None = None,
+        sort: SearchSort = "relevance",
+        *,
+        limit: int = 10,
+        min_score: float | None = None,
+    ) -> SearchResults:
+        """Live lessons only. A topic covers itself and GENERAL, and must exist."""
+        return await self._session.read(
+            "search_lessons",
+            SearchResults,
+            query=query,
+            filter=where,
+            sort=sort,
+            limit=limit,
+            min_score=min_score,
+            **await self._meaning.of(query),
+        )
+
+    async def stats(self) -> Stats:
+        return await self._session.read("lesson_stats", Stats)
+
+    async def topics(self) -> list[Topic]:
+        return (await self._session.read("list_initiatives", Topics)).root

@@ -1,0 +1,29 @@
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+Row = TypeVar("Row")
+
+
+class Model(BaseModel):
+    # Building every validator at import would slow each start; most runs need two or three.
+    model_config = ConfigDict(defer_build=True)
+
+
+class Page(Model, Generic[Row]):
+    """Some rows of a list. `next` asks for the rows after them, and is None at the end."""
+
+    next: str | None = None
+
+    @property
+    def rows(self) -> list[Row]:
+        raise NotImplementedError
+
+
+class Outcome(Model):
+    """What every write answers. `event_id` undoes it, and is None when nothing changed."""
+
+    event_id: int | None = None
+    summary: str | None = None
+    changed_lesson_ids: list[str] = []
+    updated_in: list[str] = ["store"]

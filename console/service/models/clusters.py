@@ -1,0 +1,47 @@
+"""Groups of lessons that repeat or contradict each other."""
+
+from typing import Literal
+
+from console.service.models.base import Model, Page
+from console.service.models.lessons import Lesson
+from console.similarity.verdicts import Cause
+
+ClusterKind = Literal["duplicate", "conflict"]
+
+
+class ClusterLesson(Lesson):
+    similarity: float
+
+
+class Cluster(Model):
+    """The suggested keeper comes first. A conflict's `cause` reads from the first to the second."""
+
+    id: str
+    kind: ClusterKind
+    certainty: float
+    keeper_id: str
+    keeper_reason: str
+    lessons: list[ClusterLesson]
+    cause: Cause | None = None
+
+
+class ClusterPage(Page[Cluster]):
+    clusters: list[Cluster]
+
+    @property
+    def rows(self) -> list[Cluster]:
+        return self.clusters
+
+
+class ScanProgress(Model):
+    step: str
+    done: int
+    total: int
+
+
+class ScanReport(Model):
+    mode: Literal["hybrid", "words"]
+    embedded: int
+    compared: int
+    duplicates: int
+    conflicts: int

@@ -1,0 +1,232 @@
+"""A lesson, its story, and the ways of asking for lessons."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import RootModel
+
+from console.service.models.base import Model, Page
+from console.similarity.embeddings import meaning_text
+
+GENERAL = "GENERAL"
+TRUSTED_CONFIDENCE = 0.8
+
+Kind = Literal["research", "decision", "note", "learning", "rule"]
+State = Literal["live", "flagged", "retired", "merged", "removed"]
+Relation = Literal[
+    "references", "depends_on", "supersedes", "contradicts", "part_of", "derived_from", "causes"
+]
+LessonSort = Literal["recent", "newest", "oldest", "title", "strongest", "weakest", "recurring"]
+SearchSort = Literal["relevance", "recent", "frequent"]
+
+
+class Wording(Model):
+    """The part of a lesson that people read, and that a revision keeps."""
+
+    title: str
+    body: str
+    recommendation: str | None = None
+    context: str | None = None
+
+    @property
+    def meaning(self) -> str:
+        """The text that is embedded and judged."""
+        return meaning_text(self.title, self.body, self.recommendation)
+
+    @property
+    def has_own_title(self) -> bool:
+        """False when the title is only the beginning of the body."""
+        return not " ".join(self.body.split()).startswith(self.title.removesuffix("…"))
+
+
+class Draft(Model):
+    """What a writer sends. In an edit, None leaves a field alone and "" or [] empties it."""
+
+    body: str | None = None
+    title: str | None = None
+    recommendation: str | None = None
+    context: str | None = None
+    topic: str | None = None
+    kind: str | None = None
+    category: str | None = None
+    tags: list[str] | None = None
+    source_ref: str | None = None
+    axes: dict[str, Any] | None = None
+    extras: dict[str, Any] | None = None
+
+
+class Lesson(Wording):
+    id: str
+    topic: str
+    kind: Kind
+    category: str | None = None
+    tags: list[str] = []
+    axes: dict[str, Any] = {}
+    extras: dict[str, Any] = {}
+    source_ref: str | None = None
+    source_id: str | None = None
+    author: str
+    scope: Literal["team", "global"] = "team"
+    state: State
+    state_reason: str | None = None
+    state_by: str | None = None
+    merged_into: str | None = None
+    purged: bool = False
+    revision: int
+    confidence: float
+    upvotes: int
+    downvotes: int
+    score: float
+    accuracy: float | None = None
+    accuracy_count: int = 0
+    use_count: int = 0
+    last_used_at: datetime | None = None
+    recurrence_count: int
+    last_occurred_at: datetime
+    dormant: bool
+    dormant_at: datetime | None = None
+    exempt: bool = False
+    created_at: datetime
+    updated_at: datetime
+
+
+class Revision(Wording):
+    revision: int
+    kind: Kind
+    author: str
+    created_at: datetime
+    is_current: bool
+
+
+class Vote(Model):
+    voter: str
+    agent: str | None = None
+    direction: Literal["up", "down"]
+    created_at: datetime
+
+
+class Rating(Model):
+    rater: str
+    agent: str | None = None
+    useful: bool
+    accuracy: int | None = None
+    created_at: datetime
+
+
+class Occurrence(Model):
+    ref: str | None = None
+    source: str
+    reporter: str
+    created_at: datetime
+
+
+class Link(Model):
+    id: str
+    source_id: str
+    source_title: str
+    target_id: str
+    target_title: str
+    relation: Relation
+    reason: str | None = None
+    score: float
+    accuracy: float | None = None
+    accuracy_count: int
+    use_count: int
+    created_at: datetime
+    updated_at: datetime
+
+
+class LessonStory(Lesson):
+    """A lesson with its history. Each ledger holds its latest hundred rows, newest first."""
+
+    voters: int
+    vouched: bool
+    trusted: bool
+    revisions: list[Revision]
+    votes: list[Vote]
+    ratings: list[Rating]
+    occurrences: list[Occurrence]
+    links: list[Link]
+    merged: list[Lesson]
+
+    @property
+    def reach(self) -> str:
+        """Whether agents get this lesson, and why."""
+        if self.state != "live":
+            why = "it was rated wrong and waits in the inbox" if self.state == "flagged" else None
+            return f"Agents do not get it: {why or f'it is {self.state}'}."
+        if self.kind == "rule":
+            return f"In every prompt of the project {self.topic}."
+        if self.trusted:
+            return "Trusted: in agents' prompts, and found by search."
+        wants = {
+            "a new occurrence (it is dormant)": self.dormant,
+            f"confidence {TRUSTED_CONFIDENCE:.2f}": self.confidence < TRUSTED_CONFIDENCE,
+            "an admin's upvote or two people's": not self.vouched,
+        }
+        missing = ", and ".join(want for want, lacking in wants.items() if lacking)
+        return f"Found by search. To be in prompts it needs {missing}."
+
+
+class LessonFilter(Model):
+    """Every field that is set must fit. Times are ISO 8601, and UTC when they have no offset."""
+
+    state: State | Literal["all"] = "live"
+    ids: list[str] | None = None
+    topic: str | None = None
+    kind: str | None = None
+    category: str | None = None  # "" means those without one
+    tags: list[str] | None = None
+    author: str | None = None
+    title: str | None = None
+    title_contains: str | None = None
+    repeated_title: bool | None = None
+    min_confidence: float | None = None
+    confidence_below: float | None = None
+    dormant: bool | None = None
+    dormant_soon: bool | None = None
+    trusted: bool | None = None
+    created_after: str | None = None
+    updated_after: str | None = None
+    axes: dict[str, Any] | None = None
+    extras: dict[str, Any] | None = None
+    scope: Literal["team", "global"] | None = None  # lists default to team, search covers both
+
+
+class LessonPage(Page[Lesson]):
+    lessons: list[Lesson]
+
+    @property
+    def rows(self) -> list[Lesson]:
+        return self.lessons
+
+
+class Relevance(Model):
+    """The parts of a result's rank, each from 0 to 1. `meaning` is None without a vector."""
+
+    combined: float
+    words: float
+    meaning: float | None = None
+    score: float
+    use: float
+    recency: float
+
+
+class Found(Lesson):
+    relevance: Relevance
+    links: list[Link]
+
+
+class SearchResults(Model):
+    query: str
+    mode: Literal["hybrid", "words"]
+    lessons: list[Found]
+
+
+class Topic(Model):
+    topic: str
+    title: str
+
+
+class Topics(RootModel[list[Topic]]):
+    model_config = Model.model_config

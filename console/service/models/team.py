@@ -1,0 +1,112 @@
+"""People, their keys, the team's settings and its log."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import ConfigDict
+
+from console.service.models.base import Model, Outcome, Page
+
+Role = Literal["viewer", "member", "admin"]
+ROLES: tuple[Role, ...] = ("viewer", "member", "admin")
+
+
+class Identity(Model):
+    """Who a key is. An agent's key belongs to a member, and may have a lower role than theirs."""
+
+    member_id: str
+    display_name: str
+    agent: str | None = None
+    role: Role
+    team_id: str
+    team_name: str
+    review_all: bool
+    window_days: int
+    schema_version: int
+
+
+class Pulse(Identity):
+    """Cheap to ask for. `version` rises whenever anything of the team's changes."""
+
+    version: int
+    pending: int
+    duplicates: int
+    conflicts: int
+    unscanned: bool
+    has_lessons: bool
+
+
+class Key(Model):
+    id: str
+    member: str
+    agent: str | None = None
+    role: Role
+    revoked: bool
+    created_at: datetime
+
+
+class Keys(Model):
+    keys: list[Key]
+
+
+class Member(Model):
+    member_id: str
+    display_name: str
+    role: Role
+    revoked: bool
+    created_at: datetime
+    last_active_at: datetime | None = None
+
+
+class Members(Model):
+    members: list[Member]
+
+
+class MemberChanged(Outcome, Member):
+    pass
+
+
+class NewKey(Outcome):
+    """The one time that a key is seen: the store has only its hash."""
+
+    display_name: str
+    agent: str | None = None
+    role: Role
+    api_key: str = ""
+    join_code: str = ""
+
+
+class WindowPreview(Model):
+    window_days: int
+    dormant_now: int
+    dormant_then: int
+    would_go_dormant: int
+    would_wake: int
+
+
+class Event(Model):
+    id: int
+    action: str
+    actor: str
+    agent: str | None = None
+    summary: str
+    note: str | None = None
+    lesson_id: str | None = None
+    submission_id: str | None = None
+    undoable: bool
+    undone_by: int | None = None
+    created_at: datetime
+
+
+class EventPage(Page[Event]):
+    events: list[Event]
+
+    @property
+    def rows(self) -> list[Event]:
+        return self.events
+
+
+class Undone(Outcome):
+    model_config = ConfigDict(extra="allow")
+
+    undone: Event

@@ -1,0 +1,89 @@
+"""What the guard and the other writes answer."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import ConfigDict
+
+from console.service.models.base import Model, Outcome
+from console.service.models.lessons import Kind, Lesson, Link, Wording
+from console.similarity.verdicts import Cause, Verdict
+
+HoldReason = Literal["semantic_duplicate", "previously_declined", "source_ref_override"]
+
+
+class Match(Wording):
+    """A lesson, or a rejected submission, that a text resembles. The service adds the verdict."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str
+    topic: str
+    kind: Kind
+    source_ref: str | None = None
+    author: str
+    state: Literal["live", "flagged", "retired", "removed", "rejected", "replaced"]
+    reason: str | None = None
+    revision: int | None = None
+    confidence: float | None = None
+    match_type: str
+    close: bool
+    similarity: float
+    overlap: float | None = None
+    cosine: float | None = None
+    verdict: Verdict = "related"
+    cause: Cause | None = None
+
+
+class Guarded(Outcome):
+    """The guard's part of a reply. `redundant_candidate` is a hold: nothing was stored."""
+
+    conflict_reason: HoldReason | None = None
+    suggested_action: str | None = None
+    matches: list[Match] = []
+    related: list[Match] = []
+    pending_id: str | None = None
+    repeats: int | None = None
+    counted: bool | None = None
+
+
+class Remembered(Guarded):
+    model_config = ConfigDict(extra="allow")
+
+    result: Literal["inserted", "updated", "deduped", "redundant_candidate", "pending_submitted"]
+    topic: str
+    id: str | None = None
+    title: str | None = None
+    revision: int | None = None
+    created_at: datetime | None = None
+
+
+class Changed(Guarded, Lesson):
+    """A lesson as it stands after a write to it."""
+
+    result: Literal["changed", "unchanged", "redundant_candidate", "pending_submitted"]
+
+
+class Feedback(Model):
+    """One rating of a lesson (by id or title) or of a link (by id)."""
+
+    id: str
+    useful: bool
+    accuracy: float | None = None
+
+
+class RatingError(Model):
+    id: str | None
+    code: str
+    error: str
+
+
+class Rated(Outcome):
+    lessons: list[Lesson]
+    links: list[Link]
+    flagged: list[str]
+    errors: list[RatingError]
+
+
+class Linked(Outcome):
+    links: list[Link]

@@ -1,0 +1,166 @@
+"""One key's conversation with the store: roles, request ids, retries and typed replies."""
+
+import asyncio
+import random
+import re
+import time
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from console.errors import LessondeskError, UnavailableError
+from console.schema import SCHEMA_VERSION, newer_store_error
+from console.service.models import ROLES, Identity, Outcome, Page, Pulse, Role
+from console.service.transports.base import Transport
+
+Reply = TypeVar("Reply", bound=BaseModel)
+Written = TypeVar("Written", bound=Outcome)
+Row = TypeVar("Row")
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class Session:
+    """Parameters are given without their `p_` prefix, and those that are None are left out."""
+
+    def __init__(
+        self, transport: Transport, api_key: str, *, read_only: bool = False, patience: float = 3
+    ) -> None:
+        self.read_only = read_only
+        self.patience = patience
+        """For how many seconds a call is tried again while the store does not answer."""
+        self.after_write: Callable[[Outcome], Awaitable[None]] | None = None
+        self._transport = transport
+        self._api_key = api_key
+        self._identity: Identity | None = None
+
+    async def identity(self) -> Identity:
+        return self._identity or self._recognise(
+            await self._ask("tb_whoami", Identity, {}, self.patience)
+        )
+
+    async def pulse(self) -> Pulse:
+        """Asked once, since whoever polls will ask again. It also keeps the known role fresh."""
+        pulse = await self._ask("get_pulse", Pulse, {}, 0)
+        self._recognise(pulse)
+        return pulse
+
+    def refusal(self, needs: Role) -> LessondeskError | None:
+        """Why a change that needs this role would be refused, as far as is known here."""
+        if self.read_only:
+            return LessondeskError(
+                "read_only",
+                "Nothing can be changed in read-only mode",
+                "Start without --read-only.",
+            )
+        return self._role_refusal(needs)
+
+    async def require(self, needs: Role) -> None:
+        """Refuse early, before any work is done for a change that the database would refuse."""
+        if not self.read_only:
+            await self.identity()
+        if refusal := self.refusal(needs):
+            raise refusal
+
+    async def read(
+        self, rpc: str, reply: type[Reply], /, *, needs: Role = "viewer", **parameters: Any
+    ) -> Reply:
+        await self.identity()
+        if refusal := self._role_refusal(needs):
+            raise refusal
+        return await self._ask(rpc, reply, parameters, self.patience)
+
+    async def write(
+        self,
+        rpc: str,
+        reply: type[Written],
+        /,
+        *,
+        needs: Role,
+        request_id: str | None = None,
+        **parameters: Any,
+    ) -> Written:
+        """Every try carries one request id, so a lost reply never makes a write count twice."""
+        await self.require(needs)
+        parameters["request_id"] = request_id or str(uuid.uuid4())
+        outcome = await self._ask(rpc, reply, parameters, self.patience)
+        if self.after_write:
+            await self.after_write(outcome)
+        return outcome
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+    def _recognise(self, identity: Identity) -> Identity:
+        if identity.schema_version > SCHEMA_VERSION:
+            self._identity = None
+            raise newer_store_error(identity.schema_version)
+        self._identity = identity
+        return identity
+
+    def _role_refusal(self, needs: Role) -> LessondeskError | None:
+        if self._identity is None or ROLES.index(self._identity.role) >= ROLES.index(needs):
+            return None
+        message = "admin only" if needs == "admin" else "viewer role is read-only"
+        return LessondeskError(
+            "forbidden",
+            f"forbidden: {message}",
+            f"Your role is {self._identity.role}; ask an admin.",
+        )
+
+    async def _ask(
+        self, rpc: str, reply: type[Reply], parameters: dict[str, Any], patience: float
+    ) -> Reply:
+        sent = {f"p_{name}": _storable(name, v) for name, v in parameters.items() if v is not None}
+        sent["p_api_key"] = _storable("api_key", self._api_key)
+        deadline, pause = time.monotonic() + patience, 0.05
+        while True:
+            try:
+                return reply.model_validate(await self._transport.call(rpc, sent))
+            except ValidationError:
+                raise LessondeskError(
+                    "schema_missing",
+                    f"The store's {rpc} does not answer as Lessondesk's does",
+                    "Run `lessondesk doctor`.",
+                ) from None
+            except UnavailableError:
+                if time.monotonic() + pause > deadline:
+                    raise
+            await asyncio.sleep(pause * random.uniform(0.5, 1))
+            pause = min(pause * 2, 1)
+
+
+async def every_row(
+    fetch: Callable[[str | None], Awaitable[Page[Row]]], limit: int | None = None
+) -> AsyncIterator[Row]:
+    """The rows of every page, or the first `limit`. `fetch` takes the cursor to start after."""
+    after, given = None, 0
+    while True:
+        page = await fetch(after)
+        for row in page.rows:
+            if given == limit:
+                return
+            given += 1
+            yield row
+        if (after := page.next) is None or given == limit:
+            return
+
+
+def _storable(name: str, value: Any) -> Any:
+    """The value as JSON data. Postgres cannot hold NUL or half a character, nor say where it was."""
+    if isinstance(value, BaseModel):
+        value = value.model_dump(exclude_none=True)
+    if isinstance(value, str) and (found := _UNSTORABLE.search(value)):
+        cause = "a NUL byte" if found.group() == "\x00" else "bytes that are not UTF-8"
+        raise LessondeskError(
+            "invalid", f"{name} holds {cause}, at character {found.start() + 1}", "Send plain text."
+        )
+    if isinstance(value, float) and value - value != 0:
+        raise LessondeskError("invalid", f"{name} is not a finite number")
+    if isinstance(value, dict):
+        return {_storable(name, key): _storable(key, inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_storable(name, inner) for inner in value]
+    return value

@@ -1,0 +1,1 @@
+"""The ways of reaching the RPCs: one transport a backend."""

@@ -1,0 +1,49 @@
+"""What a transport does, and how the database's errors become ours."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from console.errors import LessondeskError, UnavailableError
+
+CALL_TIMEOUT_SECONDS = 10
+
+# Lost connections, rollbacks, lack of resources, timeouts and shutdowns: all worth another try.
+_PASSING = ("08", "40", "53", "55P03", "57", "PGRST00")
+_NO_SUCH_RPC = ("42883", "PGRST202")
+
+
+class Transport(Protocol):
+    async def call(self, rpc: str, parameters: Mapping[str, Any]) -> Any:
+        """The RPC's JSON reply. Raises `LessondeskError`, and nothing else."""
+
+    async def close(self) -> None: ...
+
+
+def database_error(
+    rpc: str, sqlstate: str, message: str, detail: str | None, hint: str | None
+) -> LessondeskError:
+    if sqlstate == "P0001":
+        details = _details(detail)
+        return LessondeskError(details.pop("code", "refused"), message, hint or None, details)
+    if sqlstate.startswith(_PASSING):
+        return UnavailableError(f"The store did not answer: {message}")
+    if sqlstate in _NO_SUCH_RPC:
+        return LessondeskError(
+            "schema_missing",
+            f"The store has no function {rpc} that fits this version",
+            "Have the database's owner run `lessondesk db migrate`.",
+        )
+    if sqlstate.startswith("22"):
+        return LessondeskError("invalid", message)
+    return LessondeskError(
+        "store_error", f"The store failed: {message}", "Run `lessondesk doctor`."
+    )
+
+
+def _details(detail: str | None) -> dict[str, Any]:
+    try:
+        details = json.loads(detail or "")
+    except ValueError:
+        return {}
+    return details if isinstance(details, dict) else {}

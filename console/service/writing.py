@@ -1,0 +1,88 @@
+"""Writes that carry text, and so pass the guard."""
+
+from console.service.meaning import Meaning
+from console.service.models import Changed, Draft, LessonStory, Remembered
+from console.service.session import Session
+from console.service.verdicts import add_verdicts
+from console.similarity.embeddings import meaning_text
+
+
+class Writing:
+    def __init__(self, session: Session, meaning: Meaning) -> None:
+        self._session = session
+        self._meaning = meaning
+
+    async def remember(
+        self,
+        draft: Draft,
+        *,
+        occurrence: str | None = None,
+        queue: bool = False,
+        force: bool = False,
+    ) -> Remembered:
+        await self._session.require("admin" if force else "member")
+        text = meaning_text(draft.title, draft.body or "", draft.recommendation)
+        fields = draft.model_dump(exclude={"topic"}) | {"jira_key": draft.topic}
+        reply = await self._session.write(
+            "remember",
+            Remembered,
+            needs="member",
+            occurrence_ref=occurrence,
+            queue_for_review=queue,
+            force_apply=force,
+            **fields,
+            **await self._meaning.of(text),
+        )
+        add_verdicts([*reply.matches, *reply.related], text)
+        if occurrence and reply.result == "redundant_candidate":
+            await self._count_repeat(reply, occurrence)
+        return reply
+
+    async def edit(
+        self,
+        lesson: str,
+        changes: Draft,
+        *,
+        revision: int | None = None,
+        occurrence: str | None = None,
+        queue: bool = False,
+    ) -> Changed:
+        """With `revision`, the edit is refused if the lesson has moved on from it."""
+        await self._session.require("member")
+        text = await self._edited_text(lesson, changes)
+        reply = await self._session.write(
+            "edit_lesson",
+            Changed,
+            needs="member",
+            lesson=lesson,
+            changes=changes,
+            revision=revision,
+            occurrence_ref=occurrence,
+            queue_for_review=queue,
+            **(await self._meaning.of(text) if text else {}),
+        )
+        add_verdicts([*reply.matches, *reply.related], text or reply.meaning)
+        return reply
+
+    async def _edited_text(self, lesson: str, changes: Draft) -> str | None:
+        """What the lesson will say, or None when that stays as it is."""
+        wording = changes.model_dump(include={"title", "body", "recommendation"}, exclude_none=True)
+        if not wording:
+            return None
+        current = await self._session.read("get_lesson", LessonStory, lesson=lesson)
+        kept = {} if current.has_own_title else {"title": ""}
+        return current.model_copy(update=kept | wording).meaning
+
+    async def _count_repeat(self, held: Remembered, occurrence: str) -> None:
+        """A held duplicate is one more occurrence of its match. A conflict never is."""
+        held.counted = False
+        match = held.matches[0]
+        if match.verdict == "duplicate" and match.state == "live":
+            reinforced = await self._session.write(
+                "reinforce_lesson",
+                Changed,
+                needs="member",
+                lesson=match.id,
+                occurrence_ref=occurrence,
+            )
+            held.counted, held.event_id = reinforced.counted, reinforced.event_id

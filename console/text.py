@@ -1,0 +1,58 @@
+"""The one sanitiser: everything that people or agents wrote passes here before it is shown.
+
+Its result is safe for a terminal but is still plain text, so it must be wrapped in Rich's `Text`
+or Textual's `Content` and never handed to anything that reads markup.
+"""
+
+import re
+from datetime import UTC, datetime
+
+SHORT_ID_LENGTH = 8
+
+# Controls, and the invisible characters that can reorder or hide text. The joiners U+200C and
+# U+200D stay: Persian, the Indic scripts and emoji are spelled with them.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
+    "\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
+)
+_AGE_UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    code = ord(match.group())
+    if code < 0x20:
+        return chr(0x2400 + code)
+    return "␡" if code == 0x7F else f"‹U+{code:04X}›"
+
+
+def sanitise(text: str) -> str:
+    """Replace whatever a terminal would obey or hide with a visible stand-in. Lines stay."""
+    return _UNSAFE.sub(_stand_in, text.replace("\r\n", "\n")).expandtabs(4)
+
+
+def sanitise_line(text: str) -> str:
+    """As `sanitise`, for places with room for one line."""
+    return re.sub(r" *\n\s*", " ", sanitise(text)).strip()
+
+
+def short_id(full_id: str) -> str:
+    return full_id[:SHORT_ID_LENGTH]
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 lesson`, `2,345 lessons`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def age(moment: datetime, now: datetime | None = None) -> str:
+    """How far `moment` is from now, in its largest unit: `5 min`, `2 h`, `3 d`."""
+    seconds = abs(((now or datetime.now(UTC)) - moment).total_seconds())
+    for unit, size in _AGE_UNITS:
+        if seconds >= size:
+            return f"{int(seconds // size)} {unit}"
+    return "now"
+
+
+def ago(moment: datetime, now: datetime | None = None) -> str:
+    distance = age(moment, now)
+    return "just now" if distance == "now" else f"{distance} ago"
