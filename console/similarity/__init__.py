@@ -1,0 +1,1 @@
+"""How alike two lessons are: embeddings, verdicts and clusters. Nothing here reaches the store."""

@@ -1,0 +1,142 @@
+"""Pairs the sentences that differ between two texts, and finds the words that took others' places."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from console.similarity.grammar import Role
+from console.similarity.reading import Sentence, Word, read_sentence, split_sentences
+
+# A key in more sentences than this does not help to pair them, and would make pairing quadratic.
+MAX_POSTINGS = 20
+
+
+@dataclass(frozen=True)
+class Substitution:
+    """Words in the same place of two sentences. `lead` is the word before them."""
+
+    old: list[Word]
+    new: list[Word]
+    lead: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A changed sentence and its closest counterpart."""
+
+    old: Sentence
+    new: Sentence
+
+    @cached_property
+    def likeness(self) -> float:
+        return dice(self.old.keys, self.new.keys)
+
+    @cached_property
+    def substitutions(self) -> list[Substitution]:
+        theirs: dict[str, _Gap] = {}
+        for gap in _gaps(self.new, self.old):
+            theirs.setdefault(f"after {gap.before}", gap)
+            theirs.setdefault(f"before {gap.after}", gap)
+        found = []
+        for gap in _gaps(self.old, self.new):
+            other = theirs.get(f"after {gap.before}") or theirs.get(f"before {gap.after}")
+            if other and not _same_word(gap.words, other.words):
+                found.append(
+                    Substitution(gap.words, other.words, gap.lead if gap.lead == other.lead else "")
+                )
+        return found
+
+    @cached_property
+    def same_frame(self) -> bool:
+        """Whether the sentences read alike but for substitutions, numbers and small words."""
+        changed = {word for each in self.substitutions for word in (*each.old, *each.new)}
+        old, new = (
+            [word.key for word in sentence.content if word not in changed]
+            for sentence in (self.old, self.new)
+        )
+        return old == new and len(changed) <= 2 * len(old) + 2 * (len(self.old.words) <= 4)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The sentences that only one text has, paired. `shared` counts those that both have."""
+
+    old: list[Sentence]
+    new: list[Sentence]
+    pairs: list[Pair]
+    shared: int
+
+
+def compare(old_text: str, new_text: str) -> Comparison:
+    ours, theirs = (dict.fromkeys(split_sentences(text)) for text in (old_text, new_text))
+    old = [read_sentence(text) for text in ours if text not in theirs]
+    new = [read_sentence(text) for text in theirs if text not in ours]
+    places = {*_closest(old, new), *((i, j) for j, i in _closest(new, old))}
+    if not places and len(old) == len(new) == 1:
+        places = {(0, 0)}
+    pairs = [Pair(old[i], new[j]) for i, j in sorted(places)]
+    return Comparison(old, new, pairs, len(ours) - len(old))
+
+
+def dice(ours: frozenset[str], theirs: frozenset[str]) -> float:
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 1.0
+
+
+def _closest(ours: list[Sentence], theirs: list[Sentence]) -> Iterator[tuple[int, int]]:
+    postings: dict[str, list[int]] = defaultdict(list)
+    for place, sentence in enumerate(theirs):
+        for key in sentence.keys:
+            if len(postings[key]) < MAX_POSTINGS:
+                postings[key].append(place)
+    for place, sentence in enumerate(ours):
+        shared = Counter(other for key in sentence.keys for other in postings.get(key, ()))
+        size = len(sentence.keys)
+        ranked = [(n / (size + len(theirs[j].keys)), -abs(j - place), j) for j, n in shared.items()]
+        if ranked:
+            yield place, max(ranked)[2]
+
+
+@dataclass
+class _Gap:
+    """A run of words that the other sentence lacks, between two keys that it has."""
+
+    words: list[Word]
+    lead: str
+    before: str
+    after: str = "$"
+
+
+def _gaps(sentence: Sentence, other: Sentence) -> list[_Gap]:
+    gaps: list[_Gap] = []
+    before, lead, is_open = "^", "", False
+    for word in sentence.words:
+        if word.role is not Role.CONTENT:
+            if word.folded not in _ARTICLES:
+                lead = word.folded
+        elif word.key in other.keys:
+            if is_open:
+                gaps[-1].after = word.key
+            before, lead, is_open = word.key, word.folded, False
+        elif is_open:
+            gaps[-1].words.append(word)
+        else:
+            gaps.append(_Gap([word], lead, before))
+            is_open = True
+    return gaps
+
+
+_ARTICLES = frozenset(
+    ("a", "an", "the", "el", "la", "los", "las", "le", "les", "der", "die", "das")
+)
+
+
+def _same_word(old: list[Word], new: list[Word]) -> bool:
+    """Whether two runs are spellings of one word: "web hook" and "webhook", or a slip of a key."""
+    ours, theirs = sorted(("".join(word.folded for word in run) for run in (old, new)), key=len)
+    if ours == theirs:
+        return True
+    if len(ours) < 5 or any(word.is_name for word in (*old, *new)):
+        return False
+    slips = (Counter(ours) - Counter(theirs)) + (Counter(theirs) - Counter(ours))
+    return theirs.startswith(ours) or (ours[:2] == theirs[:2] and slips.total() <= 1)

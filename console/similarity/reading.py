@@ -1,0 +1,206 @@
+"""Reads a text into sentences of words that know their clause and whether they are denied."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from console.similarity import grammar, vocabulary
+from console.similarity.grammar import Role
+from console.similarity.quantities import UNITS, Quantity, read_quantity
+from console.similarity.stems import IDEOGRAPHS, fold, stem
+
+_LETTER = rf"[^\W{IDEOGRAPHS}]"
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|\n")
+_LIST_MARK = re.compile(r"^\s*(?:\d{1,2}[.)]|[-*•])(?:\s+|$)")
+_TOKEN = re.compile(
+    rf"""[{IDEOGRAPHS}]
+    | (?<![\w-])--?[A-Za-z][A-Za-z0-9-]*
+    | (?:(?<![\w-])-)?\d+(?:[.,:]\d+)+{_LETTER}* | (?<![\w-])-\d+
+    | (?i:[nlds]|qu)['’](?=[^\W\d]{{2}})
+    | (?i:non?-)?{_LETTER}+(?:[.'’]{_LETTER}+)*(?:\+\+|\#)?
+    | [<>=!]= | [,;:()%<>=≤≥—–，；：、]""",
+    re.VERBOSE,
+)
+_IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
+_CODE_LIKE = re.compile(r"[\d_.+#-]|.[A-Z]")
+_PHRASES = {
+    tuple(entry if _IDEOGRAPH.match(entry) else entry.split("_")): entry
+    for entry in (*grammar.ROLES, *vocabulary.ENTRIES, *UNITS)
+}
+_PHRASE_OPENINGS = {parts[:2] for parts in _PHRASES if len(parts) > 1}
+_PHRASE_LENGTHS = (4, 3, 2)
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    text: str
+    folded: str
+    key: str  # The same for a word's forms and its synonyms.
+    role: Role
+    start: int
+    is_name: bool = False
+    quantity: Quantity | None = None
+    clause: int = 0
+    in_aside: bool = False
+    denied_by: "Word | None" = None
+
+    @property
+    def denied(self) -> bool:
+        return self.denied_by is not None
+
+
+class Sentence:
+    """Not to be changed once read, for sentences are cached."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = list(_words(text))
+        _mark_clauses(self.words)
+        self.content = [word for word in self.words if word.role is Role.CONTENT]
+        self.numbers = [word for word in self.words if word.quantity]
+        self.keys = frozenset(word.key for word in self.content)
+
+    @cached_property
+    def denied(self) -> frozenset[str]:
+        return frozenset(word.key for word in self.content if word.denied)
+
+    @cached_property
+    def affirmed(self) -> frozenset[str]:
+        """What the advice itself speaks for, and nowhere against."""
+        return frozenset(word.key for word in self.content if not word.in_aside) - self.denied
+
+    @cached_property
+    def clauses(self) -> dict[int, list[Word]]:
+        clauses: dict[int, list[Word]] = {}
+        for word in self.content:
+            clauses.setdefault(word.clause, []).append(word)
+        return clauses
+
+    def quote(self, words: list[Word]) -> str:
+        """The text from the first of the words to the last."""
+        return self.text[words[0].start : words[-1].start + len(words[-1].text)]
+
+
+def split_sentences(text: str) -> list[str]:
+    parts = (_LIST_MARK.sub("", part).strip() for part in _SENTENCE_END.split(text))
+    return [part for part in parts if part]
+
+
+@lru_cache(maxsize=512)
+def read_sentence(text: str) -> Sentence:
+    return Sentence(text)
+
+
+def content_keys(text: str) -> set[str]:
+    """The keys of a text's content words, without the cost of reading its sentences."""
+    meanings = (_meaning(fold(token)) for token in _TOKEN.findall(text))
+    return {key for key, role in meanings if role is Role.CONTENT}
+
+
+@lru_cache(maxsize=20_000)
+def _meaning(folded: str) -> tuple[str, Role]:
+    if role := grammar.ROLES.get(folded):
+        return folded, role
+    root = stem(folded)
+    return vocabulary.SYNONYMS.get(root, root), Role.CONTENT
+
+
+def _tokens(text: str) -> tuple[list[str], list[tuple[int, int]]]:
+    """Folded tokens and their places, with the words of a known phrase joined."""
+    matches = list(_TOKEN.finditer(text))
+    parts = [fold(match[0]) for match in matches]
+    tokens, spans, at = [], [], 0
+    while at < len(parts):
+        token, length = parts[at], 1
+        if tuple(parts[at : at + 2]) in _PHRASE_OPENINGS:
+            for size in _PHRASE_LENGTHS:
+                if at + size <= len(parts) and (
+                    phrase := _PHRASES.get(tuple(parts[at : at + size]))
+                ):
+                    token, length = phrase, size
+                    break
+        tokens.append(token)
+        spans.append((matches[at].start(), matches[at + length - 1].end()))
+        at += length
+    return tokens, spans
+
+
+def _words(text: str) -> Iterator[Word]:
+    tokens, spans = _tokens(text)
+    # In a heading or a German sentence a capital says nothing about a word.
+    capitals_name = 3 * sum(text[start].isupper() for start, _ in spans[1:]) <= len(spans) + 1
+    at = 0
+    while at < len(tokens):
+        start, end = spans[at]
+        folded = tokens[at]
+        amount = read_quantity(tokens, at)
+        if amount and not (at and tokens[at - 1] in grammar.LABELS):
+            quantity, at = amount
+            written = text[start : spans[at - 1][1]]
+            yield Word(written, folded, f"#{quantity.value}", Role.NUMBER, start, quantity=quantity)
+            continue
+        written = text[start:end]
+        key, role = _meaning(folded)
+        if at and len(written) == 1 and written.isupper() and written != "I" and written.isascii():
+            role = Role.CONTENT  # The A of "use A instead of B".
+        is_name = (
+            text[start - 1 : start] == "`"
+            or (at > 0 and capitals_name and written[0].isupper())
+            or bool(_CODE_LIKE.search(written))
+        )
+        yield Word(written, folded, key, role, start, is_name)
+        at += 1
+
+
+def _mark_clauses(words: list[Word]) -> None:
+    _resolve_choices(words)
+    clause: list[Word] = []
+    number, in_aside = 0, False
+    for word in words:
+        if word.role in (Role.BREAK, Role.ASIDE):
+            _mark_denials(clause)
+            clause, number, in_aside = [], number + 1, word.role is Role.ASIDE
+        word.clause, word.in_aside = number, in_aside
+        clause.append(word)
+    _mark_denials(clause)
+
+
+def _resolve_choices(words: list[Word]) -> None:
+    """Find the "over" of "prefer A over B" and the "not" of "A, not B": both mean "instead of"."""
+    prefers = False
+    has_over = any(word.folded == "over" for word in words)
+    for previous, word in zip([None, *words], words, strict=False):
+        if word.role is Role.PREFER:
+            prefers = previous is None or previous.role is not Role.NOT
+        elif word.folded == "over" and (
+            prefers or (previous and previous.role is Role.CONTENT and len(words) <= 5)
+        ):
+            word.role, prefers = Role.INSTEAD, False
+        elif prefers and not has_over and word.folded in grammar.PREFERRED_TO:
+            if previous and previous.role is Role.CONTENT:
+                word.role, prefers = Role.INSTEAD, False
+        elif word.folded == "not" and previous and previous.folded not in grammar.AUXILIARIES:
+            word.role = Role.INSTEAD
+
+
+def _mark_denials(clause: list[Word]) -> None:
+    denier: Word | None = None
+    for word in clause:
+        if word.role in (Role.NOT, Role.INSTEAD):
+            denier = denier if denier and denier.role is word.role else word
+        elif word.role in (Role.WITHOUT, Role.REPLACE):
+            denier = None if denier else word
+        elif denier and denier.role is Role.REPLACE and word.folded in grammar.REPLACED_BY:
+            denier = None
+        else:
+            word.denied_by = denier
+    if denier is None:
+        return
+    stated = [word for word in clause if word.role in (Role.CONTENT, Role.NUMBER)]
+    if denier.role is Role.REPLACE:  # No "with" came, so nothing was turned down.
+        for word in clause:
+            word.denied_by = None
+    elif denier.role is Role.NOT and not any(word.denied for word in stated):
+        for word in stated:  # "Mocks are forbidden" denies what came before.
+            word.denied_by = denier

@@ -1,0 +1,35 @@
+"""Folds a word's forms together, roughly and the same way in every language."""
+
+import re
+import unicodedata
+
+IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+STEM_LENGTH = 7
+
+_PLURAL = re.compile(r"(?<=\w{2}[^su])s$")
+_ENDING = re.compile(
+    r"(?<=\w{3})(?:ation|acion|ing|ed|ly|ment|ung|ando|iendo|ad[oa]|id[oa]|ion|[aei]r|e[nz])?"
+    r"[aeioy]{0,2}$"
+)
+_CYRILLIC_ENDING = re.compile(
+    r"(?<=\w{3})(?:[аеиоуыья]+(?:ите|те|ть|тся|ться|ми|го|т|м|х|в)?[аеиоуыьюя]*|ю)$"
+)
+_DOUBLED = re.compile(r"(?<=\w{2})(\w)\1$")
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def stem(folded: str) -> str:
+    """The stem of a folded word. Identifiers and paths stay whole."""
+    if not folded.isalpha():
+        return folded.removesuffix("'s")
+    if not folded.isascii():
+        return _CYRILLIC_ENDING.sub("", folded, count=1)[:STEM_LENGTH]
+    root = _ENDING.sub("", _PLURAL.sub("", folded), count=1)
+    return _DOUBLED.sub(r"\1", root)[:STEM_LENGTH]
