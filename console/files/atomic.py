@@ -9,6 +9,8 @@ from typing import TextIO
 
 from console.errors import LessondeskError
 
+LOCK_SECONDS = 20
+
 
 def write_atomic(path: Path, text: str, *, mode: int | None = None) -> None:
     """Write `text` as UTF-8, with its newlines as given. Without `mode`, the file keeps its own."""
@@ -28,7 +30,7 @@ def replacing(path: Path, *, mode: int | None = None) -> Iterator[TextIO]:
         target.parent.mkdir(parents=True, exist_ok=True)
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
         descriptor = os.open(draft, flags, 0o666 if mode is None else 0o600)
-        with open(descriptor, "w", encoding="utf-8", newline="") as file:
+        with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
             yield file
             file.flush()
             _inherit(descriptor, old, mode)
@@ -36,11 +38,35 @@ def replacing(path: Path, *, mode: int | None = None) -> Iterator[TextIO]:
         draft.replace(target)
         _sync_folder(target.parent)
     except OSError as error:
-        message = f"Cannot write {path}: {error.strerror or error}"
-        raise LessondeskError("file_unwritable", message) from error
+        raise _unwritable(path, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other Lessondesk processes from changing `path` between a read and a write."""
+    from filelock import FileLock, Timeout
+
+    target = Path(os.path.realpath(path))
+    # Anyone who may replace the file must be able to take its lock, whoever made that first.
+    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=LOCK_SECONDS, mode=0o666)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        message = f"Another process has kept {path} locked for {LOCK_SECONDS} seconds"
+        raise LessondeskError("file_locked", message, "Try again.") from error
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _unwritable(path: Path, error: OSError) -> LessondeskError:
+    return LessondeskError("file_unwritable", f"Cannot write {path}: {error.strerror or error}")
 
 
 def _regular_file(target: Path) -> os.stat_result | None:

@@ -1,0 +1,136 @@
+"""Markdown rules files: Quibbler's entries of both eras, and plain headings and lists."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from console.errors import LessondeskError
+from console.files.fields import RowMaker
+from console.files.rows import Row
+from console.files.source import Source
+
+MAX_CHARS = 16 * 1024**2
+
+_ENTRY = re.compile(r"Rule:\s*(?P<title>.*)|Rule added on\s+(?P<date>.*)", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
+_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
+_COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.DOTALL)
+_BLOCK_KINDS = {
+    ("heading_open", 0): "heading",
+    ("paragraph_open", 0): "paragraph",
+    ("list_item_open", 1): "item",
+    ("hr", 0): "break",
+}
+
+
+class Block(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    text: str
+    depth: int = 0
+
+
+@dataclass
+class Section:
+    heading: Block | None = None
+    blocks: list[Block] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.heading.text if self.heading else ""
+
+    def takes(self, block: Block) -> bool:
+        """A heading starts a new section, unless it is a subheading within a Quibbler entry."""
+        if block.kind != "heading":
+            return True
+        within = self.heading is not None and block.depth > self.heading.depth
+        return within and bool(_ENTRY.match(self.title)) and not _ENTRY.match(block.text)
+
+
+def read_markdown(source: Source, maker: RowMaker) -> Iterator[Row]:
+    lines = _lines(source)
+    for section in _sections(lines):
+        for start, record in _rules(section, lines):
+            yield maker.lesson({"kind": "rule", **record}, f"line {start + 1}")
+
+
+def _lines(source: Source) -> list[str]:
+    text = ""
+    for chunk in source.chunks():
+        text += chunk
+        if len(text) > MAX_CHARS:
+            message = f"{source.path} is over the limit of 16 MB for Markdown"
+            raise LessondeskError("too_large", message, "Split it.")
+    lines = [line.rstrip() for line in text.split("\n")]
+    if front := _FRONT_MATTER.match("\n".join(lines[:100])):
+        length = front[0].count("\n")
+        lines[:length] = [""] * length
+    return lines
+
+
+def _blocks(lines: list[str]) -> Iterator[Block]:
+    from markdown_it import MarkdownIt
+
+    # Without `reference`, a line such as "[docs]: https://…" stays in the text.
+    tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse("\n".join(lines))
+    for index, token in enumerate(tokens):
+        kind = _BLOCK_KINDS.get((token.type, token.level))
+        if token.map is None or (kind is None and (token.level or "list" in token.type)):
+            continue
+        start, end = token.map
+        text = "\n".join(lines[start:end]).rstrip()
+        if kind == "heading":
+            yield Block(kind, start, end, tokens[index + 1].content, int(token.tag[1]))
+        elif kind != "break" and not _COMMENT.fullmatch(text.strip()):
+            yield Block(kind or "other", start, end, text)
+
+
+def _sections(lines: list[str]) -> Iterator[Section]:
+    section = Section()
+    for block in _blocks(lines):
+        if section.takes(block):
+            section.blocks.append(block)
+        else:
+            yield section
+            section = Section(block)
+    yield section
+
+
+def _rules(section: Section, lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    heading, blocks = section.heading, section.blocks
+    whole = "\n".join(lines[blocks[0].start : blocks[-1].end]) if blocks else ""
+    has_list = any(block.kind == "item" for block in blocks)
+    if heading and (entry := _ENTRY.match(heading.text)):
+        # The first era's dates have no fixed form, so they are kept as written.
+        yield heading.start, {"title": entry["title"], "added_on": entry["date"], "body": whole}
+    elif heading and heading.depth > 1 and blocks and not has_list:
+        yield heading.start, {"title": heading.text, "body": whole}
+    else:
+        yield from _loose_rules(section)
+
+
+def _loose_rules(section: Section) -> list[tuple[int, dict[str, str]]]:
+    """Each list item and paragraph is a rule. Code and quotes belong to the rule before them."""
+    rules: list[tuple[int, dict[str, str]]] = []
+    lead_in = ""
+    for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=False):
+        if block.kind == "item":
+            # "Never:" above a list turns the meaning of each item round, so each repeats it.
+            body = f"{lead_in} {_without_marker(block.text)}".strip()
+            rules.append((block.start, {"body": body, "context": section.title}))
+        elif block.kind == "other" and rules:
+            rules[-1][1]["body"] += "\n\n" + block.text
+        elif following and following.kind == "item" and block.text.rstrip("*_").endswith(":"):
+            lead_in = block.text
+        else:
+            lead_in = ""
+            rules.append((block.start, {"body": block.text, "context": section.title}))
+    return rules
+
+
+def _without_marker(item: str) -> str:
+    first, _, rest = item.partition("\n")
+    return f"{_MARKER.sub('', first, count=1)}\n{textwrap.dedent(rest)}".strip()

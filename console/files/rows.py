@@ -1,0 +1,75 @@
+"""What the readers yield. `place` says where a row stands in its file, such as "line 7"."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+DateOrder = Literal["dmy", "mdy"]
+
+
+class PlacedRow(BaseModel):
+    place: str = Field(default="", exclude=True)
+
+
+class LessonRow(PlacedRow):
+    """A lesson from another system or a person's file. The store fills in what is left out."""
+
+    import_key: str
+    source_id: str | None = None
+    topic: str | None = None
+    kind: str = "learning"
+    title: str | None = None
+    body: str
+    recommendation: str | None = None
+    context: str | None = None
+    category: str | None = None
+    tags: list[str] = Field(default_factory=list)
+    source_ref: str | None = None
+    author: str | None = None
+    state: Literal["live", "removed"] = "live"
+    confidence: float | None = None
+    upvotes: int | None = None
+    downvotes: int | None = None
+    recurrence_count: int | None = None
+    score: float | None = None
+    accuracy: float | None = None
+    accuracy_count: int | None = None
+    use_count: int | None = None
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    axes: dict[str, Any] | None = None
+    extras: dict[str, Any] = Field(default_factory=dict)
+
+
+class LinkRow(PlacedRow):
+    """A link between two imported lessons, each named by its import key."""
+
+    source_key: str
+    target_key: str
+    relation: str
+    reason: str | None = None
+    score: float | None = None
+    accuracy: float | None = None
+    accuracy_count: int | None = None
+    use_count: int | None = None
+    created_at: datetime | None = None
+
+
+class ExportRow(PlacedRow):
+    """A record of our own export. Only the store knows its fields."""
+
+    type: str
+    record: dict[str, Any]
+
+
+class Skipped(BaseModel):
+    place: str
+    reason: str
+
+
+Row = LessonRow | LinkRow | ExportRow | Skipped
+
+
+class BadRowError(ValueError):
+    """One row cannot be read. The rest of the file can."""
