@@ -13,6 +13,7 @@ from console.files.source import MAX_ROW_CHARS, row_too_long
 # Python writes NaN for a missing number.
 DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
+_TRAILING_COMMA = "a comma follows the last item"
 _SPACE = re.compile(r"\s*")
 _NUMBER_GOES_ON = re.compile(r"[\d.eE+-]*\Z")
 
@@ -70,6 +71,8 @@ class JsonStream:
             yield
             while self._peek() == ",":
                 self._expect(",")
+                if self._peek() == closing:
+                    raise self._broken(_TRAILING_COMMA)
                 yield
         self._expect(closing)
 
@@ -131,5 +134,5 @@ class JsonStream:
 def explain(error: json.JSONDecodeError) -> str:
     after_comma = error.doc[max(error.pos - 80, 0) : error.pos].rstrip().endswith(",")
     if after_comma and error.doc.startswith(("}", "]"), error.pos):
-        return "a comma follows the last item"
+        return _TRAILING_COMMA
     return error.msg.removesuffix(" at").removesuffix(" starting").lower()

@@ -13,9 +13,11 @@ from console.files.source import Source
 
 MAX_CHARS = 16 * 1024**2
 
-_ENTRY = re.compile(r"Rule:\s*(?P<title>.*)|Rule added on\s+(?P<date>.*)", re.IGNORECASE)
+_ENTRY = re.compile(r"Rule:\s*(?P<title>.*)|Rule\sadded\son\s+(?P<date>.*)", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
+# Text copied from a web page has no-break spaces, and Markdown takes only a plain one here.
+_PASTED_MARKER = re.compile(r"^( *(?:#+|[-*+]|\d+[.)]))\xa0", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.DOTALL)
 _BLOCK_KINDS = {
     ("heading_open", 0): "heading",
@@ -64,7 +66,7 @@ def _lines(source: Source) -> list[str]:
         if len(text) > MAX_CHARS:
             message = f"{source.path} is over the limit of 16 MB for Markdown"
             raise LessondeskError("too_large", message, "Split it.")
-    lines = [line.rstrip() for line in text.split("\n")]
+    lines = [line.rstrip() for line in _PASTED_MARKER.sub(r"\1 ", text).split("\n")]
     if front := _FRONT_MATTER.match("\n".join(lines[:100])):
         length = front[0].count("\n")
         lines[:length] = [""] * length
