@@ -1,10 +1,11 @@
-"""Pairs the sentences that differ between two texts, and finds the words that took others' places."""
+"""Pairs the sentences that differ between two texts, and finds the words that were swapped."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from console.similarity import grammar
 from console.similarity.grammar import Role
 from console.similarity.reading import Sentence, Word, read_sentence, split_sentences
 
@@ -19,6 +20,11 @@ class Substitution:
     old: list[Word]
     new: list[Word]
     lead: str
+
+    def within(self, groups: dict[str, int]) -> bool:
+        """Whether both sides have a word of one group."""
+        ours, theirs = ({groups.get(word.key) for word in run} for run in (self.old, self.new))
+        return bool(ours & theirs - {None})
 
 
 @dataclass(frozen=True)
@@ -42,9 +48,8 @@ class Pair:
         for gap in _gaps(self.old, self.new):
             other = theirs.get(f"after {gap.before}") or theirs.get(f"before {gap.after}")
             if other and not _same_word(gap.words, other.words):
-                found.append(
-                    Substitution(gap.words, other.words, gap.lead if gap.lead == other.lead else "")
-                )
+                alike = gap.lead == other.lead or {gap.lead, other.lead} <= grammar.VALUE_LEADS
+                found.append(Substitution(gap.words, other.words, gap.lead if alike else ""))
         return found
 
     @cached_property
@@ -55,7 +60,7 @@ class Pair:
             [word.key for word in sentence.content if word not in changed]
             for sentence in (self.old, self.new)
         )
-        return old == new and len(changed) <= 2 * len(old) + 2 * (len(self.old.words) <= 4)
+        return old == new and len(changed) <= 2 * len(old) + 2
 
 
 @dataclass(frozen=True)
@@ -112,8 +117,11 @@ def _gaps(sentence: Sentence, other: Sentence) -> list[_Gap]:
     before, lead, is_open = "^", "", False
     for word in sentence.words:
         if word.role is not Role.CONTENT:
-            if word.folded not in _ARTICLES:
+            if word.folded not in grammar.ARTICLES:
                 lead = word.folded
+            if is_open and word.folded in grammar.SUBJECT_LEADS:  # "A for B" is two places.
+                gaps[-1].after = before = f"{before} {word.folded}"
+                is_open = False
         elif word.key in other.keys:
             if is_open:
                 gaps[-1].after = word.key
@@ -124,11 +132,6 @@ def _gaps(sentence: Sentence, other: Sentence) -> list[_Gap]:
             gaps.append(_Gap([word], lead, before))
             is_open = True
     return gaps
-
-
-_ARTICLES = frozenset(
-    ("a", "an", "the", "el", "la", "los", "las", "le", "les", "der", "die", "das")
-)
 
 
 def _same_word(old: list[Word], new: list[Word]) -> bool:

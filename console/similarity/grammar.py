@@ -33,7 +33,8 @@ _ROLE_WORDS = {
         all each every some such very just really always please there here which who what where how
         than use uses used using utilize utilise make_sure be_sure ensure remember need_to needs_to
         don't_forget do_not_forget never_forget not_only allowed permitted ok okay fine get gets
-        whenever_possible where_possible when_possible if_possible e.g i.e etc like within first
+        whenever_possible where_possible when_possible if_possible e.g i.e etc
+        out_of like within first
         el la los las un una unos unas de del al en con por para y o que se su sus es son esta estan
         ser debe deben debes hay hay_que siempre usa usar uses use utiliza utilizar utilices lo le
         cada todo todos todas como primero permitido puede pueden
@@ -41,11 +42,12 @@ _ROLE_WORDS = {
         soll sollen sollte darf durfen kann und oder mit von vom zu zum zur im am auf fur bei beim
         aus als immer bitte man sie wir nutze nutzen benutze benutzen verwende verwenden verwendet
         alle jede jeden jedem jeder zuerst erst erlaubt
-        les une du au aux et ou est sont dans sur pour par avec ne n' l' d' qu' s' il faut doit
+        les une du au aux et ou est sont dans sur pour par avec l' d' qu' s' il faut doit
         doivent toujours utilise utilisez utiliser chaque tous toutes ce cette ces d'abord etre
         и или в во на с со к по для из у о от это все всегда нужно надо следует должен должна должны
         можно используй используйте использовать используем сначала каждый
-        的 了 是 在 要 应 应该 必须 需要 请 都 和 与 或 把 将 会 也 就 为 用 使用 总是 始终 一定 可以 先
+        的 了 是 在 要 应 应该 必须 需要 请 都 和 与 或 把 将 会 也 就 为 用 使用 总是
+        始终 一定 可以 先
         时 中 对 一个 务必 允许 不断 不同""",
     Role.NOT: """
         not never no don't dont doesn't didn't can't cannot won't shouldn't mustn't isn't aren't
@@ -53,7 +55,7 @@ _ROLE_WORDS = {
         forbidden prohibited banned discouraged disallowed forbid ban
         nunca jamas ni ningun ninguna evita evitar evite prohibido prohibida
         nicht nie niemals kein keine keinen keinem keiner vermeide vermeiden verboten
-        pas jamais aucun aucune evitez eviter interdit
+        ne n' pas jamais aucun aucune evitez eviter interdit
         не нет никогда нельзя избегай избегайте запрещено
         不 不要 不能 不得 不应 不可 不用 不需要 不必 别 勿 禁止 严禁 避免 无需 没有 从不 切勿""",
     Role.WITHOUT: "without sin ohne sans без",
@@ -82,13 +84,17 @@ ROLES = {word: role for role, text in _ROLE_WORDS.items() for word in words(text
 AUXILIARIES = words("""
     do does did is are was were be will would shall should must can could may might need has have
     to""")
-CONJUNCTIONS = words("and or y o und oder et ou и или 和 与 或 , 、")
+ARTICLES = words("a an the el la los las le les l' der die das den dem")
+# Other languages deny with two words at once ("ne pas"), so one more may change nothing.
+LONE_DENIERS = words("not never don't doesn't cannot nicht")
+CONJUNCTIONS = words("and or y o und oder et ou и или 和 与 或 , 、 ;")
 PREFERRED_TO = words("over to above sobre gegenuber")
 REPLACED_BY = words("with by for to con por durch par на")
 
 # "Never merge without a review" and "Merge only after a review" agree.
 LIMITERS = words("""
-    only unless until except without solo salvo sin nur ohne seulement sauf sans только без 只 才""")
+    only unless until except without solo salvo sin nur ohne seulement sauf sans
+    только без 只 才""")
 
 # What follows is the thing chosen: change it, and the advice has changed.
 VALUE_LEADS = words("""
@@ -103,8 +109,17 @@ SUBJECT_LEADS = words("for of when if about para de del fur von bei pour du дл
 # A number after one of these names a thing and does not measure it.
 LABELS = words("""
     step phase stage level tier part section chapter option rule item example case day week sprint
-    layer gate priority figure table issue ticket lesson note task pr paso fase schritt etape шаг""")
+    layer gate priority figure table issue ticket lesson note task pr test measure
+    improvement scenario feature finding requirement question line row paso
+    fase schritt etape шаг""")
 
 CHOOSERS = words("""
     use uses using prefer choose usa usar utiliza nutze verwende benutze utilisez utilise
     используйте используй используем 用 使用""")
+
+CONTRASTS = (
+    (words("must always shall"), words("may can might")),
+    (words("all every each"), words("some")),
+    (words("and"), words("or")),
+    (words("to into"), words("from")),
+)

@@ -77,7 +77,13 @@ _TENS = (
 _NUMBERS: dict[str, float] = {
     **{word: n for row in _COUNTING for n, word in enumerate(fold(row).split()) if word != "-"},
     **{word: 10 * n for row in _TENS for n, word in enumerate(fold(row).split(), 2)},
-    **{"twice": 2, "thrice": 3, "zweimal": 2, "dreimal": 3, "две": 2, "дважды": 2, "quince": 15},
+    "twice": 2,
+    "thrice": 3,
+    "zweimal": 2,
+    "dreimal": 3,
+    "две": 2,
+    "дважды": 2,
+    "quince": 15,
 }
 # These count only before a unit: "a minute", but not "a test".
 _BEFORE_UNIT: dict[str, float] = {

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from console.similarity import grammar, vocabulary
 from console.similarity.grammar import Role
@@ -30,6 +31,8 @@ _PHRASES = {
 }
 _PHRASE_OPENINGS = {parts[:2] for parts in _PHRASES if len(parts) > 1}
 _PHRASE_LENGTHS = (4, 3, 2)
+# "Flags are on by default": before these, "on" is the opposite of "off".
+_AFTER_A_SWITCH = grammar.words("by in for at during when , ;")
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +44,7 @@ class Word:
     start: int
     is_name: bool = False
     quantity: Quantity | None = None
+    near: frozenset[str] = frozenset()  # For an amount, the keys of the words around it.
     clause: int = 0
     in_aside: bool = False
     denied_by: "Word | None" = None
@@ -56,6 +60,7 @@ class Sentence:
     def __init__(self, text: str) -> None:
         self.text = text
         self.words = list(_words(text))
+        _mark_amounts(self.words)
         _mark_clauses(self.words)
         self.content = [word for word in self.words if word.role is Role.CONTENT]
         self.numbers = [word for word in self.words if word.quantity]
@@ -135,7 +140,7 @@ def _words(text: str) -> Iterator[Word]:
         start, end = spans[at]
         folded = tokens[at]
         amount = read_quantity(tokens, at)
-        if amount and not (at and tokens[at - 1] in grammar.LABELS):
+        if amount:
             quantity, at = amount
             written = text[start : spans[at - 1][1]]
             yield Word(written, folded, f"#{quantity.value}", Role.NUMBER, start, quantity=quantity)
@@ -144,6 +149,8 @@ def _words(text: str) -> Iterator[Word]:
         key, role = _meaning(folded)
         if at and len(written) == 1 and written.isupper() and written != "I" and written.isascii():
             role = Role.CONTENT  # The A of "use A instead of B".
+        elif folded == "on" and (at + 1 == len(tokens) or tokens[at + 1] in _AFTER_A_SWITCH):
+            key, role = _meaning("turn_on")
         is_name = (
             text[start - 1 : start] == "`"
             or (at > 0 and capitals_name and written[0].isupper())
@@ -151,6 +158,18 @@ def _words(text: str) -> Iterator[Word]:
         )
         yield Word(written, folded, key, role, start, is_name)
         at += 1
+
+
+def _mark_amounts(words: list[Word]) -> None:
+    for place, word in enumerate(words):
+        if word.quantity is None:
+            continue
+        before, after = words[max(place - 4, 0) : place], words[place + 1 : place + 3]
+        counts = word.quantity.dimension or (after and after[0].role is Role.CONTENT)
+        if before and before[-1].folded in grammar.LABELS and not counts:
+            word.role, word.quantity, word.is_name = Role.CONTENT, None, True
+        else:
+            word.near = frozenset(w.key for w in (*before, *after) if w.role is Role.CONTENT)
 
 
 def _mark_clauses(words: list[Word]) -> None:
@@ -168,19 +187,14 @@ def _mark_clauses(words: list[Word]) -> None:
 
 def _resolve_choices(words: list[Word]) -> None:
     """Find the "over" of "prefer A over B" and the "not" of "A, not B": both mean "instead of"."""
-    prefers = False
-    has_over = any(word.folded == "over" for word in words)
-    for previous, word in zip([None, *words], words, strict=False):
-        if word.role is Role.PREFER:
-            prefers = previous is None or previous.role is not Role.NOT
-        elif word.folded == "over" and (
-            prefers or (previous and previous.role is Role.CONTENT and len(words) <= 5)
-        ):
+    present = {word.folded for word in words}
+    joints = {"over"} if "over" in present else grammar.PREFERRED_TO
+    prefers = "over" in present and len(words) <= 5  # "Composition over inheritance"
+    for previous, word in pairwise(words):
+        prefers = prefers or previous.role is Role.PREFER
+        if prefers and word.folded in joints and previous.role is Role.CONTENT:
             word.role, prefers = Role.INSTEAD, False
-        elif prefers and not has_over and word.folded in grammar.PREFERRED_TO:
-            if previous and previous.role is Role.CONTENT:
-                word.role, prefers = Role.INSTEAD, False
-        elif word.folded == "not" and previous and previous.folded not in grammar.AUXILIARIES:
+        elif word.folded == "not" and previous.folded not in grammar.AUXILIARIES:
             word.role = Role.INSTEAD
 
 
@@ -195,12 +209,17 @@ def _mark_denials(clause: list[Word]) -> None:
             denier = None
         else:
             word.denied_by = denier
-    if denier is None:
-        return
     stated = [word for word in clause if word.role in (Role.CONTENT, Role.NUMBER)]
-    if denier.role is Role.REPLACE:  # No "with" came, so nothing was turned down.
-        for word in clause:
-            word.denied_by = None
+    if denier is None:
+        out_of = next((word for word in clause if word.folded == "out_of"), None)
+        if out_of and any(word.folded in ("keep", "leave", "stay") for word in clause):
+            _deny(stated, out_of)  # "Keep tokens out of logs" denies it all.
+    elif denier.role is Role.REPLACE:  # No "with" came, so nothing was turned down.
+        _deny(clause, None)
     elif denier.role is Role.NOT and not any(word.denied for word in stated):
-        for word in stated:  # "Mocks are forbidden" denies what came before.
-            word.denied_by = denier
+        _deny(stated, denier)  # "Mocks are forbidden" denies what came before.
+
+
+def _deny(words: list[Word], denier: Word | None) -> None:
+    for word in words:
+        word.denied_by = denier

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 STEM_LENGTH = 7
@@ -17,6 +18,7 @@ _CYRILLIC_ENDING = re.compile(
 _DOUBLED = re.compile(r"(?<=\w{2})(\w)\1$")
 
 
+@lru_cache(maxsize=20_000)
 def fold(text: str) -> str:
     """Without case or accents."""
     if text.isascii():

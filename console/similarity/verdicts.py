@@ -10,6 +10,7 @@ from typing import Literal
 from console.similarity import causes, vocabulary
 from console.similarity.alignment import Comparison, Pair, compare
 from console.similarity.causes import Cause
+from console.similarity.doubts import leaves_doubt
 
 __all__ = ["Cause", "Judgement", "Verdict", "judge"]
 
@@ -18,6 +19,8 @@ Verdict = Literal["duplicate", "conflict", "related"]
 # How alike two sentences must be before a difference between them counts as a contradiction.
 LIKENESS_WHEN_CLOSE = 0.4
 LIKENESS_OTHERWISE = 0.6
+# In texts of up to this many changed sentences, amounts are compared wherever they stand.
+SHORT_TEXT = 3
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ def judge(old: str, new: str, *, close: bool, cosine: float | None = None) -> Ju
         return Judgement("related")
     if cause := _contradiction(comparison, close):
         return Judgement("conflict", cause)
-    if not close or _leaves_doubt(comparison, cosine):
+    if not close or leaves_doubt(comparison, cosine):
         return Judgement("related")
     return Judgement("duplicate")
 
@@ -44,7 +47,8 @@ def _other_subject(comparison: Comparison) -> bool:
         return False
     return any(
         causes.names_subject(change)
-        and (pair.same_frame or pair.likeness >= 0.5 and change.old[0].key in vocabulary.SUBJECTS)
+        and (pair.same_frame or (pair.likeness >= 0.5 and change.within(vocabulary.SUBJECTS)))
+        and not (change.within(vocabulary.RIVALS) and comparison.shared)
         for pair in comparison.pairs[:2]
         for change in pair.substitutions
     )
@@ -52,32 +56,31 @@ def _other_subject(comparison: Comparison) -> bool:
 
 def _contradiction(comparison: Comparison, close: bool) -> Cause | None:
     least = LIKENESS_WHEN_CLOSE if close else LIKENESS_OTHERWISE
-    for pair in sorted(comparison.pairs, key=lambda pair: -pair.likeness):
-        if (pair.likeness >= least or (close and pair.same_frame)) and (
-            cause := _cause(pair, comparison)
-        ):
+    for pair in comparison.pairs:
+        alike = pair.likeness >= least or (pair.same_frame and (close or pair.likeness >= 0.5))
+        if alike and (cause := _cause(pair, comparison, close)):
             return cause
-    reworded = not any(pair.same_frame and pair.substitutions for pair in comparison.pairs)
-    if close and reworded and len(comparison.old) + len(comparison.new) <= 6:
+    short = max(len(comparison.old), len(comparison.new)) <= SHORT_TEXT
+    if close and short and not any(_is_other_case(pair, comparison) for pair in comparison.pairs):
         return causes.changed_number(comparison.old, comparison.new)
     return None
 
 
-def _cause(pair: Pair, comparison: Comparison) -> Cause | None:
+def _is_other_case(pair: Pair, comparison: Comparison) -> bool:
+    """A template filled with other words, and no shared heading to say that the subject stays."""
+    return pair.same_frame and bool(pair.substitutions) and not comparison.shared
+
+
+def _cause(pair: Pair, comparison: Comparison, close: bool) -> Cause | None:
     if cause := causes.swapped_order(pair) or causes.moved_number(pair):
         return cause
-    if not (pair.same_frame and pair.substitutions):
-        number = causes.changed_number([pair.old], [pair.new])
-        if number and causes.changed_number(comparison.old, comparison.new):
-            return number
+    number = causes.changed_number([pair.old], [pair.new])
+    if number and _is_other_case(pair, comparison):
+        return None
+    if number and causes.changed_number(comparison.old, comparison.new):
+        return number
     if cause := causes.opposite(pair) or causes.negation(pair, comparison):
         return cause
-    if causes.changed_number([pair.old], [pair.new]) or next(causes.opposed_words(pair), None):
+    if next(causes.opposed_words(pair), None):
         return None
-    return causes.changed_value(pair)
-
-
-def _leaves_doubt(comparison: Comparison, cosine: float | None) -> bool:
-    if causes.changed_number(comparison.old, comparison.new):
-        return True
-    return any(pair.same_frame and pair.substitutions for pair in comparison.pairs)
+    return causes.changed_value(pair, close=close)

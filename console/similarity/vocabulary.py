@@ -7,15 +7,15 @@ from console.similarity.stems import fold, stem
 
 _SYNONYMS = """
     run execute ran, delete remove erase, check verify validate confirm, create make generate,
-    store save persist keep kept, database db, repository repo, configuration config settings,
+    store save persist keep kept, database db, repository repo, configuration config settings set,
     application app, directory folder dir, error failure, big large huge, small tiny little,
     fast quick rapid, begin start launch, descriptive meaningful clear, proper appropriate correct
-    suitable, comprehensive thorough, implement add include provide apply, follow adhere obey,
+    suitable, comprehensive thorough, implement add include provide, follow adhere obey,
     deploy ship, fix repair, show display, need require, pull_request pr, environment env,
     production prod, development dev, documentation docs document, parameter argument param arg,
     dependency deps, javascript js, typescript ts, kubernetes k8s, postgres postgresql,
     secret credential, change modify alter, update refresh, write wrote written, send sent,
-    build built, set configure, concise brief, maintain preserve, regularly periodically,
+    build built, concise brief, maintain preserve, regularly periodically,
     timeout time_out times_out, library package, leverage employ, wipe clean purge flush"""
 
 # Left of the bar is one end of a scale, and right of it the other.
@@ -27,8 +27,10 @@ _OPPOSITES = """
     allow permit accept permite acepta erlauben autorisez разрешайте 接受 | deny block reject refuse
     disallow bloquea rechaza blockieren ablehnen refusez блокируйте запрещайте 拒绝,
     add keep retain preserve run commit track incluye conserva behalten gardez 保留 添加 | exclude
-    omit skip ignore remove drop discard strip excluye elimina entfernen supprimez удаляйте 删除 跳过,
-    increase raise grow maximize maximise aumenta erhohen erhohe augmentez увеличьте увеличивайте
+    omit skip ignore remove drop discard strip excluye elimina entfernen
+    supprimez удаляйте 删除 跳过,
+    increase raise grow higher maximize maximise aumenta erhohen
+    erhohe augmentez увеличьте увеличивайте
     增加 提高 增大 | decrease lower reduce shrink minimize minimise disminuye verringern senken
     reduisez diminuez уменьшите уменьшайте 减少 降低 减小,
     least minimum min above more greater > >= ≥ minimo mindestens минимум 至少 | most maximum max
@@ -36,10 +38,10 @@ _OPPOSITES = """
     required mandatory obligatorio pflicht obligatoire обязательно | optional opcional facultatif
     необязательно 可选,
     true | false, public publico offentlich 公开 | private internal privado privat prive 私有,
-    sync synchronous synchronously blocking 同步 | async asynchronous asynchronously 异步,
+    sync synchronous synchronously 同步 | async asynchronous asynchronously 异步,
     automatic automatically automated automaticamente automatisch automatiquement автоматически 自动
     | manual manually by_hand manualmente manuell manuellement вручную 手动,
-    ascending oldest | descending newest, large long | small short, high | low, fast | slow,
+    ascending oldest | descending newest, large long | small short, fast | slow,
     open | close, start | stop, show expose | hide mask, eager eagerly | lazy lazily,
     parallel concurrently | sequential sequentially serial serially, absolute | relative,
     explicit explicitly | implicit implicitly, strict | loose lenient, safe | dangerous,
@@ -50,7 +52,7 @@ _OPPOSITES = """
 
 # Choices of which a team takes one.
 _RIVALS = """
-    tabs spaces, tabulaciones espacios, tabs leerzeichen, табы пробелы, 制表符 空格,
+    tabs spaces leerzeichen, tabulaciones espacios, табы пробелы, 制表符 空格,
     npm pnpm yarn bun, pip poetry uv conda pipenv, jest vitest mocha, pytest unittest,
     postgres mysql sqlite mongodb mariadb dynamodb, redis memcached, kafka rabbitmq sqs,
     camelcase snake_case pascalcase kebab_case upper_snake_case screaming_snake_case,
@@ -61,7 +63,8 @@ _RIVALS = """
     lunes martes miercoles jueves viernes sabado domingo,
     montag dienstag mittwoch donnerstag freitag samstag sonntag,
     lundi mardi mercredi jeudi vendredi samedi dimanche,
-    понедельник вторник среду четверг пятницу субботу воскресенье, 周一 周二 周三 周四 周五 周六 周日,
+    понедельник вторник среду четверг пятницу субботу воскресенье, 周一 周二 周三
+    周四 周五 周六 周日,
     hourly daily nightly weekly monthly quarterly yearly, utc local_time,
     english spanish german french chinese russian"""
 
