@@ -95,4 +95,4 @@ def _small_words(sentence: Sentence) -> list[str]:
 
 
 def _count_denials(sentence: Sentence) -> int:
-    return sum(word.role in (Role.NOT, Role.INSTEAD) for word in sentence.words)
+    return sum(word.role in (Role.NOT, Role.INSTEAD, Role.REPLACE) for word in sentence.words)
