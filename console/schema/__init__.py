@@ -1,19 +1,42 @@
 """The store's SQL. `migrations/` makes the tables; `functions/` is installed afresh each time."""
 
 import hashlib
+import re
 from pathlib import Path
 
 from console.errors import LessondeskError
 
 _FOLDER = Path(__file__).parent
-MIGRATIONS = sorted((_FOLDER / "migrations").glob("*.sql"))
-FUNCTIONS = sorted((_FOLDER / "functions").glob("*.sql"))
-SCHEMA_VERSION = len(MIGRATIONS)
+_MIGRATIONS = sorted((_FOLDER / "migrations").glob("*.sql"))
+_FUNCTIONS = sorted((_FOLDER / "functions").glob("*.sql"))
+
+SCHEMA_VERSION = len(_MIGRATIONS)
+
+
+def install_script() -> str:
+    """One transaction that brings any earlier store, or none, up to date."""
+    return "\n".join(
+        [
+            "begin;",
+            f"set local lessondesk.version = {SCHEMA_VERSION};",
+            f"set local lessondesk.rpcs = '{','.join(rpc_names())}';\n",
+            _read(_FOLDER / "prologue.sql"),
+            *(_once(version, path) for version, path in enumerate(_MIGRATIONS, start=1)),
+            *(_read(path) for path in _FUNCTIONS),
+            _read(_FOLDER / "epilogue.sql"),
+            "commit;\n",
+        ]
+    )
+
+
+def rpc_names() -> list[str]:
+    exposed = re.compile(r"^call expose\('public\.(\w+)'\)", re.MULTILINE)
+    return sorted(name for path in _FUNCTIONS for name in exposed.findall(_read(path)))
 
 
 def schema_digest() -> str:
     """Differs whenever any of the SQL does, which tells a store that it needs installing again."""
-    return hashlib.sha256(b"".join(p.read_bytes() for p in MIGRATIONS + FUNCTIONS)).hexdigest()
+    return hashlib.sha256(b"".join(p.read_bytes() for p in _MIGRATIONS + _FUNCTIONS)).hexdigest()
 
 
 def newer_store_error(version: int) -> LessondeskError:
@@ -22,3 +45,16 @@ def newer_store_error(version: int) -> LessondeskError:
         f"The store's schema is version {version}, and this Lessondesk knows {SCHEMA_VERSION}",
         "Upgrade Lessondesk.",
     )
+
+
+def _once(version: int, path: Path) -> str:
+    return (
+        f"do $once$ begin if not exists (select from migrations where version = {version}) then\n"
+        f"execute $migration$\n{_read(path)}$migration$;\n"
+        f"insert into migrations values ({version}, '{path.stem}');\n"
+        "end if; end $once$;\n"
+    )
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")

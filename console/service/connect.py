@@ -7,14 +7,12 @@ from urllib.parse import urlsplit
 from pydantic import SecretStr
 
 from console.config import Settings, data_dir
-from console.embedded.store import EmbeddedStore
+from console.embedded.store import EmbeddedStore, Say
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
 from console.service.keys import Address
 from console.service.session import Session
 from console.service.transports.base import Transport
-
-Say = Callable[[str], None]
 
 
 def open_service(

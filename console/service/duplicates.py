@@ -33,7 +33,7 @@ class Duplicates:
         changes: Draft | None = None,
         revisions: Mapping[str, int] | None = None,
     ) -> Changed:
-        """`changes` edits the keeper. `revisions`, by id, refuses if a text is no longer as seen."""
+        """`changes` edits the keeper. `revisions`, by id, refuses if a text has changed."""
         return await self._session.write(
             "merge_lessons",
             Changed,

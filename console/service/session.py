@@ -149,7 +149,7 @@ async def every_row(
 
 
 def _storable(name: str, value: Any) -> Any:
-    """The value as JSON data. Postgres cannot hold NUL or half a character, nor say where it was."""
+    """The value as JSON data. Postgres cannot hold NUL or half a character, nor say where."""
     if isinstance(value, BaseModel):
         value = value.model_dump(exclude_none=True)
     if isinstance(value, str) and (found := _UNSTORABLE.search(value)):

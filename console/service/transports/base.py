@@ -21,7 +21,7 @@ class Transport(Protocol):
 
 
 def database_error(
-    rpc: str, sqlstate: str, message: str, detail: str | None, hint: str | None
+    sqlstate: str, message: str, detail: str | None, hint: str | None
 ) -> LessondeskError:
     if sqlstate == "P0001":
         details = _details(detail)
@@ -31,8 +31,14 @@ def database_error(
     if sqlstate in _NO_SUCH_RPC:
         return LessondeskError(
             "schema_missing",
-            f"The store has no function {rpc} that fits this version",
+            f"The store's schema is missing or out of date ({message.partition('(')[0]})",
             "Have the database's owner run `lessondesk db migrate`.",
+        )
+    if sqlstate == "42501":
+        return LessondeskError(
+            "forbidden",
+            f"The database refused: {message}",
+            "Use the owner's database_url for `db` commands; `db migrate` mends the RPCs' grants.",
         )
     if sqlstate.startswith("22"):
         return LessondeskError("invalid", message)

@@ -44,7 +44,7 @@ class PostgresTransport:
             except TimeoutError:
                 raise UnavailableError("The store did not answer in time") from None
             except psycopg.Error as error:
-                raise _translated(rpc, error) from None
+                raise translated(error) from None
             finally:
                 await self._release(connection)
 
@@ -90,14 +90,12 @@ def _as_text(value: Any) -> str | None:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _translated(rpc: str, error: psycopg.Error) -> LessondeskError:
+def translated(error: psycopg.Error) -> LessondeskError:
+    if isinstance(error, psycopg.DataError) and error.sqlstate is None:
+        return LessondeskError("invalid", str(error))
     if error.sqlstate is None:
         return UnavailableError("The connection to the store was lost")
     report = error.diag
     return database_error(
-        rpc,
-        error.sqlstate,
-        report.message_primary or "",
-        report.message_detail,
-        report.message_hint,
+        error.sqlstate, report.message_primary or "", report.message_detail, report.message_hint
     )

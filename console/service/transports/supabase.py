@@ -29,7 +29,7 @@ class SupabaseTransport:
         try:
             reply = (await self._client.rpc(rpc, dict(parameters)).execute()).data
         except APIError as error:
-            raise _translated(rpc, error) from None
+            raise _translated(error) from None
         except (httpx.LocalProtocolError, httpx.InvalidURL, UnicodeError):
             # The library's own message would quote the header that holds the key.
             raise LessondeskError(
@@ -48,11 +48,11 @@ class SupabaseTransport:
         await self._http.aclose()
 
 
-def _translated(rpc: str, error: APIError) -> LessondeskError:
+def _translated(error: APIError) -> LessondeskError:
     code, message = str(error.code or ""), error.message or "no reason given"
     # An answer from a gateway, not from PostgREST, has its HTTP status for a code, or none.
     if len(code) == 3 and (code.startswith("5") or code in ("408", "429")):
         return UnavailableError(f"The store did not answer: HTTP {code}, {message}")
     if len(code) <= 3 or code.startswith("PGRST3"):
         return LessondeskError("bad_setting", f"Supabase refused: {message}", _CHECK_SETTINGS)
-    return database_error(rpc, code, message, str(error.details or ""), error.hint)
+    return database_error(code, message, str(error.details or ""), error.hint)

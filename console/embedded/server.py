@@ -1,0 +1,151 @@
+"""One Postgres server: making its data folder, starting it, stopping it. It has no TCP port."""
+
+import os
+import shlex
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from console.embedded.account import SYSTEM_DATA, account_for
+from console.embedded.programs import installed_programs
+from console.errors import LessondeskError
+
+SUPERUSER = "postgres"
+
+_SETTINGS = """
+listen_addresses = ''
+shared_buffers = 256MB
+max_wal_size = 2GB
+random_page_cost = 1.1
+jit = off
+dynamic_shared_memory_type = mmap
+# Failed statements are not logged: their messages can quote lessons, which a purge must erase.
+log_min_messages = log
+log_min_error_statement = panic
+log_checkpoints = off
+"""
+
+# A guest cannot be told from another by the socket, so the key identifies. Who can reach the
+# socket at all is decided by its folder's mode.
+_ACCESS = """
+local lessondesk lessondesk_client trust
+local all all scram-sha-256
+"""
+
+
+class Server:
+    def __init__(self, data: Path, say: Callable[[str], None] = lambda _: None) -> None:
+        self.data = data
+        self.account = account_for(data)
+        self._say = say
+
+    def program(self, name: str) -> Path:
+        return installed_programs(self.account.cache, self._say) / name
+
+    def create(self, password: str) -> None:
+        """Made beside its place and then moved there, so that an interrupted run leaves nothing."""
+        initdb = self.program("initdb")
+        self._say("Creating the store…")
+        fresh = self._fresh_folder()
+        password_file = fresh / "password"
+        password_file.write_text(password)
+        self._hand_over(password_file)
+        self._run(
+            initdb,
+            *("--pgdata", fresh / "data", "--username", SUPERUSER, "--pwfile", password_file),
+            *("--encoding=UTF8", "--locale=C", "--locale-provider=builtin"),
+            *("--builtin-locale=C.UTF-8", "--auth=scram-sha-256", "--data-checksums", "--no-sync"),
+        )
+        password_file.unlink()
+        with (fresh / "data" / "postgresql.conf").open("a") as settings:
+            settings.write(_SETTINGS)
+        (fresh / "data" / "pg_hba.conf").write_text(_ACCESS)
+        os.sync()  # far quicker than initdb's own sync of a thousand small files
+        if self.account.is_other_user:
+            self.data.symlink_to(fresh / "data")
+        else:
+            (fresh / "data").rename(self.data)
+            fresh.rmdir()
+
+    def process(self) -> psutil.Process | None:
+        """The running server. The lock file alone proves nothing: its pid may be another's now."""
+        with suppress(OSError, ValueError, IndexError, psutil.Error):
+            process = psutil.Process(int(self._lock_file.read_text().split()[0]))
+            if process.name() == "postgres" and self._works_here(process):
+                return process
+        return None
+
+    def start(self, sockets: Path) -> None:
+        if self.process():
+            return
+        pg_ctl = self.program("pg_ctl")
+        self._clear_crash(sockets)
+        options = shlex.join(["-k", str(sockets), "-p", "5432"])
+        self._run(
+            pg_ctl, "start", "-D", self.data.resolve(), "-l", self._log, "-t120", "-o", options
+        )
+
+    def stop(self) -> bool:
+        """False if it was not running."""
+        process = self.process()
+        if process is None:
+            return False
+        self._run(self.program("pg_ctl"), "stop", "-D", self.data.resolve(), "-m", "fast")
+        return True
+
+    @property
+    def _lock_file(self) -> Path:
+        return self.data / "postmaster.pid"
+
+    @property
+    def _log(self) -> Path:
+        return self.data.resolve() / "server.log"
+
+    def _works_here(self, process: psutil.Process) -> bool:
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE and self.data.samefile(process.cwd())
+        except psutil.AccessDenied:  # root in a container may not look into another user's
+            return self.account.is_other_user and process.uids().real == self.account.uid
+        except (OSError, psutil.Error):
+            return False
+
+    def _clear_crash(self, sockets: Path) -> None:
+        """After `kill -9` the server's children leave within moments, and its locks stay."""
+        if self._lock_file.exists():
+            deadline = time.monotonic() + 10
+            while time.monotonic() < deadline and any(
+                process.info["name"] == "postgres" and self._works_here(process)
+                for process in psutil.process_iter(["name"])
+            ):
+                time.sleep(0.05)
+        self._lock_file.unlink(missing_ok=True)
+        (sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
+
+    def _fresh_folder(self) -> Path:
+        if self.account.is_other_user:
+            with suppress(FileExistsError):
+                SYSTEM_DATA.mkdir(parents=True)
+                SYSTEM_DATA.chmod(0o711)
+            fresh = Path(tempfile.mkdtemp(dir=SYSTEM_DATA, prefix="store-"))
+        else:
+            fresh = self.data.with_suffix(".new")
+            shutil.rmtree(fresh, ignore_errors=True)
+            fresh.mkdir(mode=0o700)
+        self._hand_over(fresh)
+        return fresh
+
+    def _hand_over(self, path: Path) -> None:
+        if self.account.is_other_user:
+            os.chown(path, self.account.uid, self.account.gid)
+
+    def _run(self, program: Path, *arguments: str | Path) -> None:
+        finished = self.account.run([program, *arguments])
+        if finished.returncode != 0:
+            cause = " ".join((finished.stderr or finished.stdout).split())
+            hint = f"Its log is {self._log}." if self._log.exists() else None
+            raise LessondeskError("server_failed", f"Postgres failed: {cause}", hint)

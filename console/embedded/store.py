@@ -1,0 +1,184 @@
+"""A folder that holds one embedded store: its data, its owner's password and its admin's key."""
+
+import json
+import pwd
+import secrets
+import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urlencode
+
+from console.embedded.sockets import SOCKET_NAME, open_socket_folder, socket_folder
+from console.errors import LessondeskError
+from console.files.atomic import write_atomic
+from console.schema import schema_digest
+
+if TYPE_CHECKING:
+    from console.embedded.server import Server
+
+DATABASE = "lessondesk"
+OWNER = "lessondesk_owner"
+CLIENT = "lessondesk_client"
+
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class State:
+    id: str
+    password: str
+    schema: str = ""
+    shared: bool = False
+
+
+class EmbeddedStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.data = folder / "postgres"
+        self.key_file = folder / "admin.key"
+        self._state_file = folder / "state.json"
+
+    @property
+    def exists(self) -> bool:
+        return self.data.exists()
+
+    @property
+    def shared(self) -> bool:
+        return self._state().shared
+
+    @property
+    def sockets(self) -> Path:
+        return socket_folder(self.data, self._state().id)
+
+    @property
+    def client_url(self) -> str:
+        """`requirepeer` keeps a key from going to a socket that someone else has put there."""
+        peer = {}
+        with suppress(KeyError):
+            peer["requirepeer"] = pwd.getpwuid(self.data.stat().st_uid).pw_name
+        return self._url(CLIENT, DATABASE, peer)
+
+    def owner_url(self, role: str = OWNER, database: str = DATABASE) -> str:
+        return self._url(f"{role}:{quote(self.password)}", database, {})
+
+    @property
+    def password(self) -> str:
+        return self._state().password
+
+    def admin_key(self) -> str:
+        try:
+            return self.key_file.read_text(encoding="utf-8")
+        except FileNotFoundError:
+            raise LessondeskError(
+                "no_key", "The store's admin key is gone", "Run `lessondesk db rekey`."
+            ) from None
+
+    def keep_admin_key(self, api_key: str) -> None:
+        write_atomic(self.key_file, api_key, mode=0o600)
+
+    def is_running(self) -> bool:
+        """Cheap, since every command asks: the server says it is ready, and its socket answers."""
+        try:
+            if "ready" not in (self.data / "postmaster.pid").read_text().splitlines()[-1]:
+                return False
+            with socket.socket(socket.AF_UNIX) as probe:
+                probe.connect(str(self.sockets / SOCKET_NAME))
+        except (OSError, IndexError):
+            return False
+        return True
+
+    def is_ready(self) -> bool:
+        return self.exists and self._state().schema == schema_digest() and self.is_running()
+
+    def ensure_ready(self, say: Say, prepare: Callable[[], None]) -> None:
+        """Install, create and start what is missing. `prepare` brings the database up to date."""
+        with self.locked():
+            if not self._state_file.exists() and not self.exists:
+                self._keep(State(secrets.token_hex(8), secrets.token_hex(24)))
+            if not self.exists:
+                self.server(say).create(self.password)
+            self._start(say)
+            if self._state().schema != (digest := schema_digest()):
+                prepare()
+                self._keep(replace(self._state(), schema=digest))
+
+    def revive(self) -> None:
+        """Start a server that crashed. One that was stopped on purpose left no lock file."""
+        if (self.data / "postmaster.pid").exists() and not self.is_running():
+            with self.locked():
+                self._start(lambda _: None)
+
+    def stop(self) -> bool:
+        """False if it was not running."""
+        if not self.exists:
+            return False
+        with self.locked():
+            stopped = self.server().stop()
+            with suppress(OSError):
+                self.sockets.rmdir()
+            return stopped
+
+    def share(self, shared: bool) -> None:
+        with self.locked():
+            self._keep(replace(self._state(), shared=shared))
+            open_socket_folder(self.sockets, self.data, shared=shared)
+
+    def server(self, say: Say = lambda _: None) -> "Server":
+        from console.embedded.server import Server
+
+        return Server(self.data, say)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Of two first runs, one makes the store and the other waits and finds it made."""
+        from filelock import FileLock
+
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise LessondeskError(
+                "bad_setting",
+                f"Cannot make the store's folder {self.folder}: {error.strerror}",
+                "Set LESSONDESK_HOME to a folder that you can write to.",
+            ) from None
+        with FileLock(self.folder / "lock"):
+            yield
+
+    def _start(self, say: Say) -> None:
+        if self.is_running():
+            return
+        server = self.server(say)
+        if server.process() and not self._comes_up():
+            server.stop()  # it runs, but its socket was cleared out of /tmp
+        open_socket_folder(self.sockets, self.data, shared=self.shared)
+        server.start(self.sockets)
+
+    def _comes_up(self) -> bool:
+        """Wait for a server that is starting, recovering or shutting down."""
+        server = self.server()
+        while server.process() and (self.sockets / SOCKET_NAME).exists():
+            if self.is_running():
+                return True
+            time.sleep(0.05)
+        return False
+
+    def _url(self, user: str, database: str, options: dict[str, str]) -> str:
+        query = urlencode({"host": str(self.sockets), "port": "5432", **options}, safe="/")
+        return f"postgresql://{user}@/{database}?{query}"
+
+    def _state(self) -> State:
+        try:
+            return State(**json.loads(self._state_file.read_text(encoding="utf-8")))
+        except (OSError, ValueError, TypeError) as error:
+            raise LessondeskError(
+                "server_failed",
+                f"Cannot read {self._state_file}: {error}",
+                "Put it back from a copy, or move the folder away and run `lessondesk db restore`.",
+            ) from None
+
+    def _keep(self, state: State) -> None:
+        write_atomic(self._state_file, json.dumps(asdict(state)), mode=0o600)

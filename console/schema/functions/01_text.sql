@@ -1,0 +1,181 @@
+-- When two texts are the same, what their stems are, and what a text may not hold.
+
+create function trimmed(value text) returns text language sql immutable as $$
+  select nullif(btrim(value, E' \t\n\r\f\u000B\u00A0\u1680\u2002\u2003\u2009\u200B\u202F\u3000\uFEFF'), '')
+$$;
+
+create function one_line(value text) returns text language sql immutable as $$
+  select btrim(regexp_replace(value, '\s{2,}|[^\S ]', ' ', 'g'))
+$$;
+
+create function is_ascii(value text) returns boolean language sql immutable as $$
+  select octet_length(value) = length(value)
+$$;
+
+-- NFKC, case and white space folded. Going through capitals folds final sigma and the like.
+create function folded(value text) returns text language sql immutable as $$
+  select one_line(case
+    when is_ascii(value) then lower(value)
+    else replace(replace(lower(upper(normalize(value, nfkc))), 'ß', 'ss'), 'ς', 'σ') end)
+$$;
+
+create function text_hash(body text) returns uuid language sql immutable as $$
+  select left(encode(sha256(convert_to(folded(body), 'UTF8')), 'hex'), 32)::uuid
+$$;
+
+create function short_id(id uuid) returns text language sql immutable as $$
+  select left(id::text, 8)
+$$;
+
+-- The first sentence of the first line, cut at a word if it is long.
+create function derived_title(body text) returns text language plpgsql immutable as $$
+declare
+  line text := one_line(split_part(left(body, 400), E'\n', 1));
+  sentence text := regexp_replace(line, '(?<=.{12})(?<!\m[ei]\.[ge])(\. .*|\.$)|。.*', '');
+begin
+  if length(sentence) <= 80 then return coalesce(nullif(sentence, ''), left(line, 80)); end if;
+  return regexp_replace(left(sentence, 80), ' \S{0,25}$', '') || '…';
+end $$;
+
+-- English stems without stop words or accents. Scripts that have no spaces give pairs of
+-- neighbouring characters instead.
+create function stems_of(value text) returns text[] language plpgsql immutable as $$
+declare
+  unspaced constant text := '[\u0E00-\u0E7F\u3040-\u30FF\u3400-\u9FFF\uAC00-\uD7A3]+';
+  pairs text[] := '{}';
+begin
+  if value is null then return pairs; end if;
+  if not is_ascii(value) then
+    value := regexp_replace(normalize(folded(value), nfkd), '[\u0300-\u036F\u064B-\u0652]', '', 'g');
+    value := translate(normalize(value, nfc), 'øłđı', 'oldi');
+    pairs := array(
+      select distinct substr(run[1], place, 2)
+      from regexp_matches(value, unspaced, 'g') run,
+           generate_series(1, greatest(length(run[1]) - 1, 1)) place);
+    value := regexp_replace(regexp_replace(value, unspaced, ' ', 'g'), '[^[:alnum:]]+', ' ', 'g');
+  else
+    -- Without its punctuation the parser sees words, and no paths, hosts or tags.
+    value := translate(value, './-_<>&@:~+', '           ');
+  end if;
+  return tsvector_to_array(to_tsvector('english', value)) || pairs;
+end $$;
+
+-- The kind of credential that a text holds, if any. Placeholders such as $PASSWORD are none.
+create function credential_in(value text) returns text language sql immutable as $$
+  select case
+    when value !~ '://|PRIVATE KEY|[A-Za-z0-9_-]{20}' then null
+    when value ~ '-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)*[A-Za-z0-9+/]'
+      then 'a private key'
+    when exists (
+      select from regexp_matches(value, '://[^\s/:@]*:([^\s/@]+)@[\w\[]', 'g') password
+      where password[1] !~* '^([$<{\[].*|%(s|\(\w+\)s|\w+%)|\*+|x{3,}|\.{3}|…|(your|my|db)?[-_]?(password|passwd|pass|pwd))$')
+      then 'a URL with a password'
+    when value ~ '\m(AKIA|ASIA)[0-9A-Z]{16}\M' then 'an AWS access key'
+    when value ~ '\m(gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30})' then 'a GitHub token'
+    when value ~ '\mglpat-[\w-]{20}' then 'a GitLab token'
+    when value ~ '\mxox[abeprs]-\d[\w-]{15}|hooks\.slack\.com/services/T\w+/B\w+/\w{20}'
+      then 'a Slack token'
+    when value ~ '\m([sr]k_(live|test)_|whsec_)[A-Za-z0-9]{20}' then 'a Stripe key'
+    when value ~ '\msk-((ant|proj|svcacct)-[\w-]{24}|[A-Za-z0-9]{32})' then 'an AI provider''s key'
+    when value ~ '\mAIza[\w-]{35}' then 'a Google API key'
+    when value ~ '\m(npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{40}|hf_[A-Za-z0-9]{34})'
+      then 'a registry token'
+    when value ~ '\mSG\.[\w-]{22}\.[\w-]{43}' then 'a SendGrid key'
+    when value ~ '\m(sb_secret_[\w-]{20}|sbp_[0-9a-f]{40})' then 'a Supabase secret key'
+    when value ~ '\m((ld|tb)_[0-9a-f]{48}|ldjoin1_[\w-]{40})' then 'a member''s key'
+    when value ~ '\meyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16}' then 'a JSON web token'
+  end
+$$;
+
+create function refuse_credential(value text, field text) returns void language plpgsql as $$
+declare
+  kind text := credential_in(value);
+begin
+  if kind is not null then
+    perform refuse('credential', format('%s holds what looks like %s', field, kind),
+      'Take it out, or write a placeholder such as $TOKEN; if it is real, replace it.');
+  end if;
+end $$;
+
+-- A field's value, trimmed and checked; null if blank.
+create function short_text(value text, field text, most int) returns text language plpgsql as $$
+begin
+  value := trimmed(value);
+  if value is null then return null; end if;
+  if length(value) > most then
+    perform refuse('too_long', format('%s too long (%s chars, max %s)', field, length(value), most));
+  end if;
+  perform refuse_credential(value, field);
+  return value;
+end $$;
+
+create function required_text(value text, field text, most int) returns text
+language plpgsql as $$
+begin
+  value := short_text(value, field, most);
+  if value is null then perform refuse('invalid', format('%s required', field)); end if;
+  return value;
+end $$;
+
+create function one_of(value text, field text, allowed text[]) returns text language plpgsql as $$
+begin
+  value := lower(trimmed(value));
+  if value is null or value <> all(allowed) then
+    perform refuse('invalid', format('%s must be one of: %s', field, array_to_string(allowed, ', ')));
+  end if;
+  return value;
+end $$;
+
+-- RPCs run in UTC, so that is what a time without an offset means.
+create function time_of(value text, field text) returns timestamptz language plpgsql as $$
+begin
+  if value !~ '^\s*\d{4}-?\d\d-?\d\d' then raise invalid_datetime_format; end if;
+  return value::timestamptz;
+exception when data_exception then
+  perform refuse('invalid', format('%s is not an ISO 8601 time: %s', field, left(value, 40)),
+    'Write it as 2026-03-04 or 2026-03-04T08:00+09:00.');
+end $$;
+
+create function json_list(value jsonb, field text, most int) returns jsonb language plpgsql as $$
+begin
+  if value is null or value = 'null' then return '[]'; end if;
+  if jsonb_typeof(value) <> 'array' then
+    perform refuse('invalid', format('%s must be a list', field));
+  elsif jsonb_array_length(value) > most then
+    perform refuse('too_long',
+      format('too many %s (%s, max %s)', field, jsonb_array_length(value), most));
+  end if;
+  return value;
+end $$;
+
+create function text_list(value jsonb, field text, most int) returns text[] language sql as $$
+  select array(select jsonb_array_elements_text(json_list(value, field, most)))
+$$;
+
+-- An object without its null members. With `known`, any other key is refused.
+create function json_fields(value jsonb, field text, known text[] default null) returns jsonb
+language plpgsql as $$
+begin
+  if value is null or value = 'null' then return '{}'; end if;
+  if jsonb_typeof(value) <> 'object' then
+    perform refuse('invalid', format('%s must be an object', field));
+  elsif value - known <> '{}' then
+    perform refuse('invalid',
+      format('%s has an unknown key, %s', field,
+        (select left(min(key), 40) from jsonb_object_keys(value - known) key)),
+      format('It takes: %s.', array_to_string(known, ', ')));
+  end if;
+  return jsonb_strip_nulls(value);
+end $$;
+
+-- The first of each, in order.
+create function without_repeats(items text[]) returns text[] language sql immutable as $$
+  select array(
+    select item from unnest(items) with ordinality listed(item, place)
+    where item is not null group by item order by min(place))
+$$;
+
+-- `1 lesson`, `3 lessons`; null for null.
+create function counted(number bigint, noun text) returns text language sql immutable as $$
+  select number || ' ' || noun || case when number = 1 then '' else 's' end
+$$;

@@ -1,0 +1,140 @@
+-- A draft is what a writer asks a lesson to say, checked and tidied.
+
+create type draft as (
+  topic text,
+  kind text,
+  title text,
+  body text,
+  recommendation text,
+  context text,
+  category text,
+  tags text[],
+  source_ref text,
+  axes jsonb,
+  extras jsonb
+);
+
+create function draft_fields() returns text[] language sql immutable as $$
+  select '{topic,kind,title,body,recommendation,context,category,tags,source_ref,axes,extras}'::text[]
+$$;
+
+-- The draft that a lesson or a submission, as JSON, stands for.
+create function draft_of(source jsonb) returns draft language sql stable as $$
+  select jsonb_populate_record(null::draft, source)
+$$;
+
+create function topic_name(value text) returns text language sql as $$
+  select upper(one_line(short_text(value, 'topic', 100)))
+$$;
+
+create function has_own_title(d draft) returns boolean language sql immutable as $$
+  select d.title <> derived_title(d.body)
+$$;
+
+-- Motir's axes: lists of slugs, and one subject.
+create function checked_axes(given jsonb) returns jsonb language plpgsql as $$
+declare
+  axes jsonb := '{}';
+  axis text;
+  slugs text[];
+begin
+  given := json_fields(given, 'axes', '{kinds,types,phases,subject}');
+  foreach axis in array '{kinds,types,phases}'::text[] loop
+    slugs := without_repeats(array(
+      select case slug when 'skeleton' then 'lay' when 'deepen' then 'author' else slug end
+      from unnest(text_list(given -> axis, axis, 50)) sent, lower(short_text(sent, axis, 50)) slug));
+    if slugs <> '{}' then axes := axes || jsonb_build_object(axis, slugs); end if;
+  end loop;
+  return axes || jsonb_strip_nulls(
+    jsonb_build_object('subject', lower(short_text(given ->> 'subject', 'subject', 100))));
+end $$;
+
+create function checked_body(body text) returns text language plpgsql as $$
+begin
+  body := trimmed(body);
+  if body is null or body !~ '\S' then
+    perform refuse('invalid', 'body required');
+  elsif length(body) > 20000 then
+    perform refuse('too_long',
+      format('body too long (%s chars, max 20000) — split into multiple memories', length(body)));
+  end if;
+  perform refuse_credential(body, 'body');
+  return body;
+end $$;
+
+create function checked_draft(given jsonb) returns draft language plpgsql as $$
+declare
+  d draft;
+begin
+  d.kind := coalesce(lower(trimmed(given ->> 'kind')), 'note');
+  if d.kind not in ('research', 'decision', 'note', 'learning', 'rule') then
+    perform refuse('invalid', 'kind must be research, decision, note, or learning',
+      'A project''s rule has the kind rule.');
+  end if;
+  d.body := checked_body(given ->> 'body');
+  d.title := coalesce(one_line(short_text(given ->> 'title', 'title', 300)), derived_title(d.body));
+  d.topic := coalesce(topic_name(given ->> 'topic'), 'GENERAL');
+  d.recommendation := short_text(given ->> 'recommendation', 'recommendation', 20000);
+  d.context := short_text(given ->> 'context', 'context', 20000);
+  d.category := one_line(short_text(given ->> 'category', 'category', 100));
+  d.source_ref := short_text(given ->> 'source_ref', 'source_ref', 500);
+  d.tags := '{}';
+  d.axes := '{}';
+  d.extras := '{}';
+  if given -> 'tags' <> '[]' then
+    d.tags := without_repeats(array(
+      select one_line(short_text(tag, 'tag', 100))
+      from unnest(text_list(given -> 'tags', 'tags', 50)) tag));
+  end if;
+  if given -> 'axes' <> '{}' then d.axes := checked_axes(given -> 'axes'); end if;
+  if given -> 'extras' not in ('{}', 'null') then
+    perform json_fields(given -> 'extras', 'extras');
+    d.extras := short_text(given ->> 'extras', 'extras', 20000);
+  end if;
+  return d;
+end $$;
+
+-- A draft with some fields changed. A title that was derived follows a new body.
+create function edited_draft(d draft, edits jsonb) returns draft language plpgsql as $$
+begin
+  edits := json_fields(edits, 'changes', draft_fields());
+  if edits ? 'body' and not has_own_title(d) and coalesce(edits ->> 'title', d.title) = d.title then
+    edits := edits || '{"title": ""}';
+  end if;
+  return checked_draft(to_jsonb(d) || edits);
+end $$;
+
+-- What a lesson becomes when a new write takes its place. The wording is the new one's, since an
+-- old recommendation may be the very thing corrected. Its name, place and labels carry over.
+create function replacing(old draft, new draft) returns draft language plpgsql as $$
+begin
+  if has_own_title(old) and not has_own_title(new) then new.title := old.title; end if;
+  new.topic := old.topic;
+  new.category := coalesce(new.category, old.category);
+  new.source_ref := coalesce(new.source_ref, old.source_ref);
+  new.tags := without_repeats(old.tags || new.tags);
+  new.axes := old.axes || new.axes;
+  new.extras := old.extras || new.extras;
+  return new;
+end $$;
+
+-- A client's vector, with the model that made it. Team Brain's clients name no model.
+create type meaning as (model text, embedding halfvec);
+
+create function checked_meaning(embedding jsonb, model text) returns meaning language plpgsql as $$
+declare
+  given halfvec;
+begin
+  if embedding is null or embedding = 'null' then return null; end if;
+  begin
+    given := l2_normalize((embedding #>> '{}')::vector)::halfvec;
+  exception when data_exception or program_limit_exceeded then
+    perform refuse('invalid', 'embedding must be a list of numbers');
+  end;
+  if model is null and vector_dims(given) <> 768 then
+    perform refuse('invalid', format('embedding must be 768 dimensions (got %s)', vector_dims(given)),
+      'For another width, name the model in p_model.');
+  end if;
+  if l2_norm(given) = 0 then return null; end if;
+  return (coalesce(short_text(model, 'model', 300), 'unnamed'), given)::meaning;
+end $$;

@@ -1,0 +1,106 @@
+-- Keeps the stems and vectors that the guard, search and scan read.
+
+-- The rarer half of some sorted stems, and one more.
+create function prefix_of(ids int[]) returns int[] language sql immutable as $$
+  select ids[cardinality(ids) - cardinality(ids) / 2:]
+$$;
+
+-- A draft's stems, each once, with the fields that it stands in.
+create function terms_of(d draft, searched boolean)
+returns table (term text, in_body boolean, in_title boolean, in_wording boolean)
+language sql immutable as $$
+  select term collate "C", bool_or(field = 1), bool_or(field = 2), bool_or(field <= 3)
+  from (
+    select unnest(stems_of(d.body)), 1
+    union all select unnest(stems_of(d.title)), 2
+    union all select unnest(stems_of(d.recommendation)), 3 where d.recommendation is not null
+    union all select unnest(stems_of(
+      concat_ws(' ', d.context, d.category, d.source_ref, array_to_string(d.tags, ' ')))), 4
+    where searched
+  ) found(term, field)
+  group by 1
+$$;
+
+create function drop_stems(subjects uuid[]) returns void language sql as $$
+  with dropped as (delete from stems s where s.subject_id = any(subjects) returning s.*),
+  counted as (
+    select id, count(*) as uses from dropped, unnest(searched) id group by id
+  )
+  update terms t set uses = t.uses - counted.uses from counted where t.id = counted.id
+$$;
+
+-- Indexes lessons or submissions of one team afresh, many at once for an import's sake.
+-- A term's `uses` counts lessons alone.
+create function index_words(team uuid, subjects uuid[]) returns void
+language plpgsql set enable_seqscan = off set work_mem = '32MB' as $$
+begin
+  perform drop_stems(subjects);
+  with subject as materialized (
+    select l.id, true as is_lesson, (l.topic, l.kind, l.title, l.body, l.recommendation, l.context,
+           l.category, l.tags, l.source_ref, null, null)::draft as d
+    from lessons l where l.id = any(subjects) and not l.purged
+    union all
+    select s.id, false, draft_of(to_jsonb(s)) from submissions s where s.id = any(subjects)
+  ), numbered_subject as materialized (
+    select row_number() over () as place, * from subject
+  ), used as materialized (
+    select s.place, s.is_lesson, t.* from numbered_subject s, terms_of(s.d, s.is_lesson) t
+  ), numbered as (
+    insert into terms as t (team_id, term, uses)
+    select team, term, count(*) filter (where is_lesson) from used
+    group by term order by count(*) desc, term
+    on conflict (team_id, term) do update set uses = t.uses + excluded.uses
+    returning t.id, t.term
+  ), sorted as (
+    select place,
+      array_agg(id order by id) filter (where in_body) as of_body,
+      array_agg(id order by id) filter (where in_wording) as of_wording,
+      array_agg(id order by id) filter (where in_title) as of_title,
+      array_agg(id order by id) filter (where is_lesson) as searched
+    from used join numbered on numbered.term = used.term collate "C" group by place
+  )
+  insert into stems
+  select s.id, team, (s.d).topic,
+    coalesce(of_body, '{}'), coalesce(of_wording, '{}'), coalesce(of_title, '{}'),
+    coalesce(searched, '{}'),
+    case when of_body = of_wording then prefix_of(of_body)
+         else coalesce(prefix_of(of_body) || prefix_of(of_wording), '{}') end
+  from numbered_subject s left join sorted using (place);
+end $$;
+
+create function keep_vector(team uuid, subject uuid, topic text, m meaning) returns void
+language sql as $$
+  insert into vectors
+  select subject, team, topic, m.model, vector_dims(m.embedding), m.embedding
+  where m.model is not null
+  on conflict (subject_id) do update
+  set model = excluded.model, width = excluded.width, embedding = excluded.embedding
+$$;
+
+create function vector_of(subject uuid) returns meaning language sql stable as $$
+  select (v.model, v.embedding)::meaning from vectors v where v.subject_id = subject
+$$;
+
+-- Called after any change to a lesson, an undo included, to bring what follows from it up to date.
+create function follow_change(old lessons, new lessons) returns void language plpgsql as $$
+declare
+  reworded boolean := (old.title, old.body, old.recommendation)
+    is distinct from (new.title, new.body, new.recommendation);
+begin
+  if reworded then delete from vectors v where v.subject_id = new.id; end if;
+  if old.topic <> new.topic then
+    update vectors v set topic = new.topic where v.subject_id = new.id;
+  end if;
+  if reworded or (old.topic, old.context, old.category, old.tags, old.source_ref)
+      is distinct from (new.topic, new.context, new.category, new.tags, new.source_ref) then
+    perform index_words(new.team_id, array[new.id]);
+  end if;
+  if (old.revision, old.topic, old.state) <> (new.revision, new.topic, new.state) then
+    perform recheck_clusters(array[new.id]);
+    if new.state = 'live' then
+      insert into unscanned values (new.id, new.team_id) on conflict do nothing;
+    else
+      delete from unscanned u where u.lesson_id = new.id;
+    end if;
+  end if;
+end $$;

@@ -1,0 +1,91 @@
+-- The one way in which rows change. It records what was replaced, which is all that undo needs.
+
+-- Sets the named columns of a row, and returns what they held.
+create function overwrite(table_name text, row_id uuid, patch jsonb) returns jsonb
+language plpgsql as $$
+declare
+  columns text := (select string_agg(quote_ident(key), ', ') from jsonb_object_keys(patch) key);
+  before jsonb;
+begin
+  execute format(
+    'with old as (select to_jsonb(t) as fields from %1$I t where t.id = $1)
+     update %1$I t set (%2$s) = (select %2$s from jsonb_populate_record(null::%1$I, $2))
+     where t.id = $1 returning (select fields from old)', table_name, columns)
+  into before using row_id, patch;
+  return (select jsonb_object_agg(key, before -> key) from jsonb_object_keys(patch) key);
+end $$;
+
+-- As `overwrite`. A lesson's text is named by its revision, and follows it.
+create function overwrite_lesson(lesson uuid, patch jsonb) returns jsonb language plpgsql as $$
+declare
+  old lessons;
+  new lessons;
+  derived jsonb := '{}';
+  replaced jsonb;
+begin
+  select * into old from lessons l where l.id = lesson;
+  if patch ? 'revision' then
+    select jsonb_build_object(
+      'kind', r.kind, 'title', r.title, 'body', r.body, 'recommendation', r.recommendation,
+      'context', r.context, 'author', r.author, 'title_key', folded(r.title),
+      'text_hash', text_hash(r.body))
+    into strict derived
+    from revisions r where r.lesson_id = lesson and r.revision = (patch ->> 'revision')::int;
+  end if;
+  if patch ?| '{updated_at,state}' then
+    derived := derived || jsonb_build_object('changed_at', clock_timestamp());
+  end if;
+  replaced := overwrite('lessons', lesson, patch || derived);
+  select * into new from lessons l where l.id = lesson;
+  perform follow_change(old, new);
+  return replaced - array(select jsonb_object_keys(derived));
+end $$;
+
+create function record_change(
+  me caller, table_name text, row_id uuid, replaced jsonb, fields text[] default null
+) returns void language sql as $$
+  insert into changes (team_id, event_id, table_name, row_id, fields, replaced)
+  values (me.team_id, me.event_id, table_name, row_id,
+          coalesce(fields, array(select jsonb_object_keys(replaced - 'updated_at'))), replaced)
+$$;
+
+create function change(me caller, table_name text, row_id uuid, patch jsonb) returns void
+language plpgsql as $$
+begin
+  perform record_change(me, table_name, row_id, case table_name
+    when 'lessons' then overwrite_lesson(row_id, patch)
+    else overwrite(table_name, row_id, patch) end);
+end $$;
+
+-- Records a new row. Undo gives it the values of `undone`, or deletes it if there are none.
+create function record_new(me caller, table_name text, row_id uuid, undone jsonb default null)
+returns void language sql as $$
+  select record_change(me, table_name, row_id, undone, '{*}')
+$$;
+
+-- The members of `wanted` that differ from `current`.
+create function differing(wanted jsonb, current jsonb) returns jsonb language sql immutable as $$
+  select coalesce(jsonb_object_agg(key, value), '{}')
+  from jsonb_each(wanted) where value is distinct from current -> key
+$$;
+
+-- Tells those who poll that something of the team's has changed.
+create function announce(me caller) returns void language sql as $$
+  update teams t set version = t.version + 1 where t.id = me.team_id
+$$;
+
+-- At most once a write, after its changes.
+create function log_event(
+  me caller, action text, summary text,
+  lesson uuid default null, submission uuid default null, note text default null
+) returns void language sql as $$
+  update teams t set version = t.version + 1, last_event_id = me.event_id where t.id = me.team_id;
+  insert into events (team_id, id, action, actor, agent, role, summary, note, lesson_id, submission_id)
+  values (me.team_id, me.event_id, action, me.name, me.agent, me.role, summary, note, lesson, submission)
+$$;
+
+create function summary_of(e events) returns text language sql stable as $$
+  select replace(e.summary, '{title}', '“' || coalesce(
+    (select l.title from lessons l where l.id = e.lesson_id),
+    (select s.title from submissions s where s.id = e.submission_id), '') || '”')
+$$;

@@ -1,0 +1,161 @@
+-- Finding the texts that resemble a draft, by words and by meaning.
+
+create function overlap(shared bigint, size int, other_size int) returns float8
+language sql immutable as $$
+  select shared::float8 / greatest(size + other_size - shared, 1)
+$$;
+
+-- Lessons and submissions in these topics that share many of the draft's stems or lie near its
+-- vector. Bodies are compared, and whole wordings, and the greater overlap counts.
+-- Planned for each call: only then are the stem lists hashed, and a small topic read by itself.
+create function neighbours(team uuid, in_topics text[], d draft, m meaning)
+returns table (subject_id uuid, overlap float8, cosine float8)
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+declare
+  body int[];
+  wording int[];
+  rare int[];
+  near uuid[] := '{}';
+begin
+  -- A stem that the team has never used is the rarest of all, and matches nothing.
+  select coalesce(array_agg(id order by id) filter (where in_body), '{}'),
+         coalesce(array_agg(id order by id), '{}')
+  into body, wording
+  from (
+    select found.in_body, coalesce(
+      (select t.id from terms t where t.team_id = team and t.term = found.term collate "C"),
+      2147483647) as id
+    from terms_of(d, false) found) numbered;
+  rare := array_remove(prefix_of(body) || prefix_of(wording), 2147483647);
+
+  if m.model is not null then
+    near := array(
+      select v.subject_id from vectors v
+      where v.team_id = team and v.topic = any(in_topics)
+        and v.model = m.model and v.width = vector_dims(m.embedding)
+      order by v.embedding <#> m.embedding limit 60);
+  end if;
+
+  return query
+  with candidate as (
+    select s.subject_id, s.of_body, s.of_wording from stems s
+    where s.team_id = team and s.topic = any(in_topics) and s.prefix && rare
+      and cardinality(s.of_wording) * 3 >= cardinality(body)
+      and cardinality(s.of_body) <= cardinality(wording) * 3
+      and s.subject_id <> all(near)
+    union all
+    select s.subject_id, s.of_body, s.of_wording from stems s where s.subject_id = any(near)
+  ), counted as materialized (
+    select c.*, (select count(*) from unnest(c.of_wording) id where id = any(wording)) as shared
+    from candidate c
+  ), measured as (
+    select c.subject_id, greatest(
+      overlap(c.shared, cardinality(wording), cardinality(c.of_wording)),
+      overlap((select count(*) from unnest(c.of_body) id where id = any(body)),
+              cardinality(body), cardinality(c.of_body))) as overlap
+    from counted c where c.shared * 4 >= cardinality(body) or c.subject_id = any(near)
+    order by c.subject_id = any(near) desc, 2 desc limit 120
+  )
+  select measured.subject_id, measured.overlap, (
+    select least(-(v.embedding <#> m.embedding), 1) from vectors v
+    where v.subject_id = measured.subject_id
+      and v.model = m.model and v.width = vector_dims(m.embedding))
+  from measured;
+end $$;
+
+-- A lesson, or a rejected submission, that a draft resembles.
+create type match as (
+  id uuid,
+  state text,
+  revision int,
+  match_type text,  -- exact, words, meaning or source_ref
+  close boolean,
+  similarity float8,
+  overlap float8,
+  cosine float8
+);
+
+-- The closest first. A merged lesson matches as its keeper.
+create function matches_of(team uuid, d draft, m meaning, apart_from uuid) returns match[]
+language plpgsql stable as $$
+declare
+  in_topics text[] := array[d.topic, 'GENERAL'];
+  hash uuid := text_hash(d.body);
+begin
+  return array(
+    with found as (
+      select l.id, true as exact, 1::float8 as overlap, null::float8 as cosine from lessons l
+      where l.text_hash = hash and l.team_id = team and l.topic = any(in_topics)
+      union all
+      select s.id, true, 1, null from submissions s
+      where s.text_hash = hash and s.team_id = team and s.topic = any(in_topics)
+      union all
+      select n.subject_id, false, n.overlap, n.cosine from neighbours(team, in_topics, d, m) n
+      where is_close(n.overlap, n.cosine) or is_related(n.overlap, n.cosine)
+    ), best as (
+      select distinct on (subject.id) subject.*, f.exact, f.overlap, f.cosine,
+        f.exact or is_close(f.overlap, f.cosine) as close,
+        case when f.exact then 1 else closeness(f.overlap, f.cosine) end as similarity
+      from found f, lateral (
+        select k.id, k.state, k.revision, k.created_at from keeper_of(f.id) k
+        where not k.withdrawn and not k.purged
+        union all
+        select s.id, s.status, null, s.created_at from submissions s
+        where s.id = f.id and s.status = 'rejected' and s.type in ('lesson', 'edit')) subject
+      where subject.id is distinct from apart_from
+      order by subject.id, f.exact desc, close desc, similarity desc
+    )
+    select (id, state, revision,
+            case when exact then 'exact' when cosine > overlap then 'meaning' else 'words' end,
+            close, round(similarity::numeric, 4), round(overlap::numeric, 4),
+            round(cosine::numeric, 4))::match
+    from best where close or state = 'live'
+    order by exact desc, close desc, round(similarity::numeric, 4) desc, state = 'live' desc,
+             created_at
+    limit 20);
+end $$;
+
+-- A match with its text as it stands. Who sent a rejected text is for admins and its senders.
+create function match_json(me caller, scored jsonb) returns jsonb language plpgsql stable as $$
+declare
+  l lessons := keeper_of((scored ->> 'id')::uuid);
+  described jsonb;
+begin
+  if scored ->> 'state' = 'replaced' then
+    select scored || (to_jsonb(r) - '{lesson_id,vouched,created_at}'::text[]) || jsonb_build_object(
+      'topic', l.topic, 'reason', format('An admin replaced this text with revision %s', l.revision))
+    into described from revisions r
+    where r.lesson_id = (scored ->> 'id')::uuid and r.revision = (scored ->> 'revision')::int
+      and not l.purged;
+  elsif l.team_id = me.team_id and not l.purged then
+    described := scored || jsonb_build_object(
+      'id', l.id, 'title', l.title, 'body', l.body, 'recommendation', l.recommendation,
+      'context', l.context, 'topic', l.topic, 'kind', l.kind, 'source_ref', l.source_ref,
+      'author', l.author, 'state', l.state, 'reason', l.state_reason, 'revision', l.revision,
+      'confidence', l.confidence);
+    if l.revision <> (scored ->> 'revision')::int or l.id <> (scored ->> 'id')::uuid then
+      described := described || '{"cosine": null, "match_type": "words"}';  -- of another text
+    end if;
+  else
+    select scored || jsonb_build_object(
+      'title', s.title, 'body', s.body, 'recommendation', s.recommendation, 'topic', s.topic,
+      'kind', s.kind, 'reason', s.review_note,
+      'author', case when me.role = 'admin' or me.name = any(s.senders) then s.author else '' end)
+    into described from submissions s
+    where s.id = (scored ->> 'id')::uuid and s.team_id = me.team_id and s.status = 'rejected'
+      and s.text_hash is not null;
+  end if;
+  return described;
+end $$;
+
+create function matches_json(me caller, scored jsonb) returns jsonb language plpgsql stable as $$
+begin
+  return (
+    select coalesce(jsonb_agg(described || team_brain_match(me, described) order by place), '[]')
+    from (
+      select distinct on (described ->> 'id', described ->> 'state') described, place
+      from jsonb_array_elements(scored) with ordinality listed(item, place),
+           match_json(me, item) described
+      where described is not null
+      order by described ->> 'id', described ->> 'state', place) once);
+end $$;

@@ -1,0 +1,220 @@
+-- An admin's decisions on the inbox.
+
+-- Of two admins one wins, and the other is told who.
+create function open_submission(me caller, typed text) returns submissions language plpgsql as $$
+declare
+  s submissions := find_submission(me, typed);
+begin
+  if s.status <> 'pending' then
+    perform refuse('already_decided',
+      case when me.rpc = 'reject_pending_memory' then 'pending submission not found or not pending'
+           else format('pending submission is not pending (status=%s)', s.status) end,
+      case s.status
+        when 'withdrawn' then 'It was withdrawn.'
+        when 'duplicate' then format('%s has already marked it as a duplicate.', s.reviewed_by)
+        else format('%s has already %s it.', s.reviewed_by, s.status) end,
+      jsonb_build_object('status', s.status, 'reviewed_by', s.reviewed_by));
+  end if;
+  return s;
+end $$;
+
+create function decide(me caller, submission uuid, status text, lesson uuid, note text)
+returns void language sql as $$
+  select change(me, 'submissions', submission, jsonb_build_object(
+    'status', status, 'lesson_id', lesson, 'review_note', note,
+    'reviewed_by', me.name, 'reviewed_at', now()))
+$$;
+
+create function decision_reply(me caller, submission uuid, more jsonb) returns jsonb
+language plpgsql as $$
+begin
+  return reply(me, jsonb_build_object(
+    'ok', true, 'pending_id', s.id, 'status', s.status, 'lesson_id', s.lesson_id,
+    'reviewed_by', s.reviewed_by, 'review_note', s.review_note) || more)
+  from submissions s where s.id = submission;
+end $$;
+
+-- The lesson that the admin chose, else the submission's own target.
+create function chosen_target(me caller, s submissions, chosen text) returns lessons
+language plpgsql as $$
+declare
+  target lessons := case
+    when chosen is not null then find_lesson(me, chosen)
+    when s.target_id is not null then keeper_of(s.target_id)
+    else latecomer(s) end;
+begin
+  if target.state = 'removed' then
+    perform refuse('target_missing', 'target capture missing — may have been deleted',
+      format('“%s” was removed: keep both to approve this as a new lesson.', target.title));
+  end if;
+  return target;
+end $$;
+
+-- The target's revision when the submission was queued; 0 if it was not in view then.
+create function queued_revision(s submissions, target lessons) returns int
+language sql immutable as $$
+  select coalesce(case when target.id = s.target_id then s.target_revision end, (
+    select max((found ->> 'revision')::int) from jsonb_array_elements(s.matches) found
+    where (found ->> 'id')::uuid = target.id and found ->> 'state' <> 'replaced'), 0)
+$$;
+
+create function count_submitted_occurrences(me caller, s submissions, lesson uuid) returns boolean
+language sql as $$
+  select bool_or(count_occurrence(me, lesson, ref, 'inbox')) from unnest(s.occurrence_refs) ref
+$$;
+
+create function approve_beside(me caller, s submissions, d draft, m meaning) returns uuid
+language plpgsql as $$
+declare
+  lesson uuid;
+begin
+  -- A ref names one lesson, so it stays with the one that has it.
+  if (ref_holder(me.team_id, d.topic, d.source_ref)).state <> 'removed' then
+    d.source_ref := null;
+  end if;
+  lesson := add_lesson(me, d, s.author, m, s.occurrence_refs[1]);
+  perform count_submitted_occurrences(me, s, lesson);
+  return lesson;
+end $$;
+
+create function approve_in_place(me caller, s submissions, d draft, m meaning, target lessons)
+returns void language plpgsql as $$
+declare
+  old draft := draft_of(to_jsonb(target));
+  queued draft := draft_of(to_jsonb(s));
+begin
+  if s.type = 'lesson' or target.id <> s.target_id then
+    if (ref_holder(me.team_id, target.topic, d.source_ref)).id <> target.id then
+      d.source_ref := null;
+    end if;
+    -- A topic that the admin changed while approving is meant.
+    if d.topic <> queued.topic then old.topic := d.topic; end if;
+    d := replacing(old, d);
+  end if;
+  if target.state = 'flagged' then perform set_state(me, target, 'live', null); end if;
+  perform revise(me, target, d, s.author, m);
+  perform count_submitted_occurrences(me, s, target.id);
+end $$;
+
+-- Agreeing with a removal request or a flag removes the lesson, unless the admin corrects it.
+create function uphold(me caller, s submissions, edits jsonb, seen int, note text) returns void
+language plpgsql as $$
+declare
+  l lessons := keeper_of(s.target_id);
+begin
+  perform require_revision(l, coalesce(seen, queued_revision(s, l)), s.body);
+  perform decide(me, s.id, 'approved', l.id, note);
+  if edits = '{}' then
+    perform set_state(me, l, 'removed', coalesce(note, s.reason));
+    perform log_event(me, 'approve', 'removed {title}', l.id, s.id, coalesce(note, s.reason));
+  else
+    perform revise(me, l, edited_draft(draft_of(to_jsonb(l)), edits), l.author, null);
+    if l.state = 'flagged' then perform set_state(me, l, 'live', null); end if;
+    perform log_event(me, 'approve', 'corrected {title}', l.id, s.id, note);
+  end if;
+end $$;
+
+create function public.approve_pending_memory(
+  p_api_key text, p_pending_id text, p_note text default null, p_target text default null,
+  p_revision int default null, p_keep_both boolean default false, p_changes jsonb default null,
+  p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'approve_pending_memory', p_request_id);
+  s submissions;
+  d draft;
+  m meaning;
+  target lessons;
+  lesson uuid;
+begin
+  if me.replay is not null then return me.replay; end if;
+  s := open_submission(me, p_pending_id);
+  p_note := short_text(p_note, 'note', 2000);
+  p_changes := json_fields(p_changes, 'changes', draft_fields());
+
+  if s.type in ('removal', 'flag') then
+    if p_keep_both then
+      perform refuse('invalid', 'there is only one lesson here, so both cannot be kept',
+        'Reject this to keep the lesson.');
+    end if;
+    lesson := s.target_id;
+    perform uphold(me, s, p_changes, p_revision, p_note);
+  else
+    d := edited_draft(draft_of(to_jsonb(s)), p_changes);
+    if (d.title, d.body, d.recommendation) is not distinct from (s.title, s.body, s.recommendation)
+      then m := vector_of(s.id);
+    end if;
+    if p_keep_both is not true then target := chosen_target(me, s, p_target); end if;
+    if target.id is null then
+      lesson := approve_beside(me, s, d, m);
+    else
+      lesson := target.id;
+      perform require_revision(target, coalesce(p_revision, queued_revision(s, target)), d.body);
+      perform approve_in_place(me, s, d, m, target);
+    end if;
+    perform decide(me, s.id, 'approved', lesson, p_note);
+    perform log_event(me, 'approve', case when target.id is null
+      then 'approved {title} as a new lesson'
+      else format('approved {title} in place of revision %s', target.revision) end,
+      lesson, s.id, p_note);
+  end if;
+
+  return decision_reply(me, s.id, jsonb_build_object(
+    'approved', true, 'jira_key', l.topic, 'capture_id', l.id, 'source_ref', l.source_ref,
+    'archived_revision', nullif(target.revision, l.revision)))
+  from lessons l where l.id = lesson;
+end $$;
+call expose('public.approve_pending_memory');
+
+create function public.reject_pending_memory(
+  p_api_key text, p_pending_id text, p_note text default null, p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'reject_pending_memory', p_request_id);
+  s submissions;
+begin
+  if me.replay is not null then return me.replay; end if;
+  s := open_submission(me, p_pending_id);
+  p_note := short_text(p_note, 'note', 2000);
+
+  perform decide(me, s.id, 'rejected', null, p_note);
+  if s.type = 'flag' then
+    perform set_state(me, l, 'live', null) from lessons l
+    where l.id = s.target_id and l.state = 'flagged';
+  elsif s.type <> 'removal' then
+    perform index_words(me.team_id, array[s.id]);  -- so that the guard knows it, reworded too
+  end if;
+  perform log_event(me, 'reject', case s.type
+    when 'flag' then 'restored {title}' when 'removal' then 'kept {title}'
+    else 'rejected {title}' end, submission => s.id, note => p_note);
+  return decision_reply(me, s.id, '{"rejected": true}');
+end $$;
+call expose('public.reject_pending_memory');
+
+create function public.mark_pending_duplicate(
+  p_api_key text, p_pending_id text, p_target text default null, p_note text default null,
+  p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'mark_pending_duplicate', p_request_id);
+  s submissions;
+  target lessons;
+  counted boolean;
+begin
+  if me.replay is not null then return me.replay; end if;
+  s := open_submission(me, p_pending_id);
+  p_note := short_text(p_note, 'note', 2000);
+  target := chosen_target(me, s, p_target);
+  if s.type in ('removal', 'flag') or target.id is null then
+    perform refuse('invalid', 'this submission has no match that it could be a duplicate of',
+      'Approve or reject it.');
+  end if;
+
+  if s.occurrence_refs = '{}' then s.occurrence_refs := array['submission ' || s.id]; end if;
+  counted := count_submitted_occurrences(me, s, target.id);
+  perform decide(me, s.id, 'duplicate', target.id, p_note);
+  perform log_event(me, 'duplicate', 'counted a submission as a repeat of {title}',
+    target.id, s.id, p_note);
+  return decision_reply(me, s.id, jsonb_build_object('counted', counted));
+end $$;
+call expose('public.mark_pending_duplicate');

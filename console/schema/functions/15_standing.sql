@@ -1,0 +1,141 @@
+-- Votes, and whether a lesson is in use: removal, restoring, retirement.
+
+-- Also settles the flags and removal requests that the new state answers.
+create function set_state(me caller, l lessons, state text, reason text, keeper uuid default null)
+returns void language plpgsql as $$
+begin
+  perform change(me, 'lessons', l.id, jsonb_build_object(
+    'state', state, 'state_reason', reason, 'merged_into', keeper, 'withdrawn', false,
+    'state_by', case when state <> 'live' then me.name end,
+    'state_role', case when state <> 'live' then me.role end));
+  perform require_own_ref(l.id);
+  perform decide(me, s.id, case set_state.state
+    when 'live' then 'rejected' when 'removed' then 'approved' else 'withdrawn' end, l.id, null)
+  from submissions s
+  where s.target_id = l.id and s.status = 'pending' and case s.type
+    when 'flag' then set_state.state <> 'flagged'
+    when 'removal' then set_state.state in ('removed', 'merged') end;
+end $$;
+
+create function public.vote_lesson(
+  p_api_key text, p_lesson text, p_direction text, p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'member', 'vote_lesson', p_request_id);
+  vote uuid := gen_random_uuid();
+  l lessons;
+  up boolean;
+  moved numeric;
+begin
+  if me.replay is not null then return me.replay; end if;
+  p_direction := one_of(p_direction, 'direction', '{up,down}');
+  l := find_lesson(me, p_lesson);
+  perform require_state(l, 'live');
+
+  up := p_direction = 'up';
+  moved := greatest(0, least(1, l.confidence + case when up then 0.05 else -0.05 end));
+  insert into votes values (vote, me.team_id, l.id, me.name, me.agent, me.role, p_direction);
+  perform record_new(me, 'votes', vote);
+  perform change(me, 'lessons', l.id, jsonb_build_object(
+    'confidence', moved, 'upvotes', l.upvotes + up::int, 'downvotes', l.downvotes + (not up)::int));
+  perform log_event(me, 'vote',
+    format('voted %s {title}, %s → %s', p_direction, round(l.confidence, 2), round(moved, 2)), l.id);
+  return lesson_reply(me, l.id);
+end $$;
+call expose('public.vote_lesson');
+
+-- A member removes their own lessons. For another's, a rule, or one that is in an admin's hands,
+-- this files a request instead. Returns what the reply adds to the lesson.
+create function remove(me caller, l lessons, reason text) returns jsonb language plpgsql as $$
+declare
+  request uuid;
+begin
+  if l.state = 'removed' then return '{}'; end if;
+  if me.role < 'admin' and not (is_own(me, l) and l.state = 'live' and l.kind <> 'rule') then
+    request := submit_lesson(me, 'removal', l, reason);
+    return not_stored(me, null, request);
+  end if;
+  perform set_state(me, l, 'removed', reason);
+  perform log_event(me, 'remove', 'removed {title}', l.id, note => reason);
+  return '{}';
+end $$;
+
+create function public.remove_lesson(
+  p_api_key text, p_lesson text, p_reason text default null, p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'member', 'remove_lesson', p_request_id);
+  l lessons;
+begin
+  if me.replay is not null then return me.replay; end if;
+  l := find_lesson(me, p_lesson);
+  return lesson_reply(me, l.id, remove(me, l, short_text(p_reason, 'reason', 2000)));
+end $$;
+call expose('public.remove_lesson');
+
+create function restore(me caller, l lessons) returns void language plpgsql as $$
+begin
+  perform require_state(l, 'removed', 'flagged', 'retired');
+  if not may_restore(me, l) then
+    perform refuse('forbidden', format('forbidden: only an admin can restore “%s”', l.title),
+      'A member can restore only what they wrote and removed themselves.');
+  end if;
+  perform set_state(me, l, 'live', null);
+end $$;
+
+create function public.restore_lesson(p_api_key text, p_lesson text, p_request_id text default null)
+returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'member', 'restore_lesson', p_request_id);
+  l lessons;
+begin
+  if me.replay is not null then return me.replay; end if;
+  l := find_lesson(me, p_lesson, preferred => 'removed');
+  if l.state <> 'live' then
+    perform restore(me, l);
+    perform log_event(me, 'restore', 'restored {title}', l.id);
+  end if;
+  return lesson_reply(me, l.id);
+end $$;
+call expose('public.restore_lesson');
+
+create function public.retire_lesson(
+  p_api_key text, p_lesson text, p_reason text default null, p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'retire_lesson', p_request_id);
+  l lessons;
+begin
+  if me.replay is not null then return me.replay; end if;
+  p_reason := short_text(p_reason, 'reason', 2000);
+  l := find_lesson(me, p_lesson);
+  perform require_state(l, 'live', 'flagged', 'retired');
+  if l.state <> 'retired' then
+    perform set_state(me, l, 'retired', p_reason);
+    if l.exempt then perform change(me, 'lessons', l.id, '{"exempt": false}'); end if;
+    perform log_event(me, 'retire', 'retired {title}', l.id, note => p_reason);
+  end if;
+  return lesson_reply(me, l.id);
+end $$;
+call expose('public.retire_lesson');
+
+-- Lifts a retirement, or exempts a dormant lesson. The clock stays as it is.
+create function public.apply_lesson(p_api_key text, p_lesson text, p_request_id text default null)
+returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'apply_lesson', p_request_id);
+  l lessons;
+begin
+  if me.replay is not null then return me.replay; end if;
+  l := find_lesson(me, p_lesson, preferred => 'retired');
+  perform require_state(l, 'live', 'retired');
+  if l.state = 'retired' then
+    perform set_state(me, l, 'live', null);
+    perform log_event(me, 'apply', 'lifted the retirement of {title}', l.id);
+  elsif dormant_at(l, me.window_days) <= now() then
+    perform change(me, 'lessons', l.id, '{"exempt": true}');
+    perform log_event(me, 'apply', 'exempted {title} from ageing', l.id);
+  end if;
+  return lesson_reply(me, l.id);
+end $$;
+call expose('public.apply_lesson');

@@ -1,0 +1,48 @@
+-- The ledger of the times that a lesson's situation came up.
+
+create function checked_occurrence(ref text) returns text language sql as $$
+  select case when ref is not null then required_text(ref, 'occurrence_ref', 500) end
+$$;
+
+-- True if it counted, false if this ref already had, null without a ref.
+create function count_occurrence(me caller, lesson uuid, occurrence_ref text, source text)
+returns boolean language plpgsql as $$
+declare
+  occurrence uuid := gen_random_uuid();
+begin
+  if occurrence_ref is null then return null; end if;
+  if exists (
+    select from occurrences o
+    where o.lesson_id = any(family(lesson)) and o.team_id = me.team_id and o.ref = occurrence_ref
+  ) then
+    return false;
+  end if;
+  insert into occurrences values (occurrence, me.team_id, lesson, occurrence_ref, source, me.name);
+  perform record_new(me, 'occurrences', occurrence);
+  -- A global lesson's row is shared, so its count is worked out for each reader instead.
+  perform change(me, 'lessons', l.id, jsonb_build_object(
+    'recurrence_count', l.recurrence_count + 1,
+    'last_occurred_at', greatest(l.last_occurred_at, now())))
+  from lessons l where l.id = lesson and l.team_id = me.team_id;
+  return true;
+end $$;
+
+create function public.reinforce_lesson(
+  p_api_key text, p_lesson text, p_occurrence_ref text, p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'member', 'reinforce_lesson', p_request_id);
+  l lessons;
+  counted boolean;
+begin
+  if me.replay is not null then return me.replay; end if;
+  p_occurrence_ref := required_text(p_occurrence_ref, 'occurrence_ref', 500);
+  l := find_lesson(me, p_lesson, global_too => true);
+  perform require_state(l, 'live', 'flagged', 'retired');
+  counted := count_occurrence(me, l.id, p_occurrence_ref, 'reinforce');
+  if counted then
+    perform log_event(me, 'reinforce', 'reinforced {title}', l.id, note => p_occurrence_ref);
+  end if;
+  return lesson_reply(me, l.id, jsonb_build_object('counted', counted));
+end $$;
+call expose('public.reinforce_lesson');

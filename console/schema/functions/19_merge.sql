@@ -1,0 +1,79 @@
+-- Folding lessons into a keeper. Their ledgers and links stay where they are, and are read
+-- through `family`, so a merge changes few rows and its undo is exact.
+
+create function require_mergeable(keeper lessons, other lessons) returns void
+language plpgsql as $$
+begin
+  if other.id = keeper.id then
+    perform refuse('invalid', 'a lesson cannot be merged into itself',
+      format('Both names lead to “%s”; they may have been merged already.', keeper.title));
+  end if;
+  perform require_state(other, 'live', 'flagged', 'retired');
+  if 'rule' in (keeper.kind, other.kind) and (keeper.kind, keeper.topic) <> (other.kind, other.topic) then
+    perform refuse('invalid', 'a rule merges only with rules of its project');
+  end if;
+end $$;
+
+create function fold_into(me caller, keeper lessons, other lessons) returns void
+language plpgsql as $$
+declare
+  -- One ref on both sides is one occurrence.
+  counted_twice int := (
+    select count(*) from (
+      select o.ref from occurrences o where o.lesson_id = any(family(keeper.id))
+      intersect
+      select o.ref from occurrences o where o.lesson_id = any(family(other.id))) shared
+    where ref is not null);
+begin
+  perform change(me, 'lessons', keeper.id, jsonb_build_object(
+    'upvotes', keeper.upvotes + other.upvotes,
+    'downvotes', keeper.downvotes + other.downvotes,
+    'recurrence_count', keeper.recurrence_count + other.recurrence_count - counted_twice,
+    'last_occurred_at', greatest(keeper.last_occurred_at, other.last_occurred_at)
+  ) || differing(
+    jsonb_build_object('tags', without_repeats(keeper.tags || other.tags)), to_jsonb(keeper)));
+  perform change(me, 'lessons', earlier, jsonb_build_object('merged_into', keeper.id))
+  from unnest((family(other.id))[2:]) earlier;
+  perform change(me, 'lessons', other.id, '{"upvotes": 0, "downvotes": 0, "recurrence_count": 0}');
+  perform set_state(me, other, 'merged', null, keeper.id);
+end $$;
+
+-- `p_changes` edits the keeper. `p_revisions` maps ids to the revisions that the admin read.
+create function public.merge_lessons(
+  p_api_key text, p_keeper text, p_others jsonb, p_changes jsonb default null,
+  p_revisions jsonb default null, p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'merge_lessons', p_request_id);
+  keeper lessons;
+  others lessons[];
+  other lessons;
+begin
+  if me.replay is not null then return me.replay; end if;
+  keeper := find_lesson(me, p_keeper);
+  perform require_state(keeper, 'live');
+  others := array(
+    select distinct on (l.id) l
+    from unnest(text_list(p_others, 'others', 500)) name, find_lesson(me, name) l);
+  if others = '{}' then perform refuse('invalid', 'name a lesson to merge into the keeper'); end if;
+  perform require_revision(l, (p_revisions ->> l.id::text)::int, null)
+  from unnest(keeper || others) l;
+
+  -- The others go first, so that the keeper can take over a source ref of theirs.
+  foreach other in array others loop
+    perform require_mergeable(keeper, other);
+    perform fold_into(me, keeper_of(keeper.id), other);
+  end loop;
+  if json_fields(p_changes, 'changes') <> '{}' then
+    keeper := keeper_of(keeper.id);
+    if p_changes ? 'tags' then
+      p_changes := p_changes || jsonb_build_object('tags', without_repeats(
+        text_list(p_changes -> 'tags', 'tags', 50) || array(select unnest(tags) from unnest(others))));
+    end if;
+    perform revise(me, keeper, edited_draft(draft_of(to_jsonb(keeper)), p_changes), keeper.author, null);
+  end if;
+  perform log_event(me, 'merge',
+    format('merged %s into {title}', counted(cardinality(others), 'lesson')), keeper.id);
+  return lesson_reply(me, keeper.id);
+end $$;
+call expose('public.merge_lessons');

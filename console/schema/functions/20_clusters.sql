@@ -1,0 +1,121 @@
+-- The clusters that a scan stored, and "not duplicates".
+
+-- A cluster's lessons that are still live and as the scan saw them.
+create function standing_lessons(cluster uuid) returns table (lesson lessons, similarity numeric)
+language sql stable as $$
+  select l, c.similarity from cluster_lessons c join lessons l on l.id = c.lesson_id
+  where c.cluster_id = cluster and l.state = 'live' and l.revision = c.revision
+$$;
+
+-- Whether one "not duplicates" covers all of these, at their present revisions.
+create function kept_apart(these uuid[]) returns boolean language sql stable as $$
+  select exists (
+    select from distinctions d
+    where d.lesson_ids @> these and not exists (
+      select from unnest(d.lesson_ids, d.revisions) seen(id, revision) join lessons l using (id)
+      where l.id = any(these) and l.revision <> seen.revision))
+$$;
+
+create function recheck_clusters(changed uuid[]) returns void language plpgsql as $$
+begin
+  update clusters c set open = (
+    select case when count(*) >= 2 then not kept_apart(array_agg((s.lesson).id)) else false end
+    from standing_lessons(c.id) s)
+  where c.id = any(array(
+    select m.cluster_id from cluster_lessons m where m.lesson_id = any(changed)));
+end $$;
+
+-- Why the first lesson is a better keeper than the second, by the order of `cluster_json`.
+create function keeper_reason(first lessons, second lessons) returns text language sql stable as $$
+  select case
+    when first.confidence > second.confidence then 'it has the highest confidence'
+    when first.upvotes - first.downvotes > second.upvotes - second.downvotes
+      then 'it has the most upvotes'
+    when first.recurrence_count > second.recurrence_count then 'it has come up most often'
+    when first.score > second.score then 'agents rate it best'
+    when length(concat(first.body, first.recommendation))
+       > length(concat(second.body, second.recommendation)) then 'it says the most'
+    else 'it came first' end
+$$;
+
+create function cluster_json(me caller, c clusters) returns jsonb language plpgsql stable as $$
+declare
+  ranked lessons[];
+  described jsonb;
+begin
+  select array_agg(l order by place), jsonb_agg(
+    lesson_json(me, l) || jsonb_build_object('similarity', similarity) order by place)
+  into ranked, described
+  from (
+    select s.lesson as l, s.similarity, row_number() over (order by
+      (s.lesson).confidence desc, (s.lesson).upvotes - (s.lesson).downvotes desc,
+      (s.lesson).recurrence_count desc, (s.lesson).score desc,
+      length(concat((s.lesson).body, (s.lesson).recommendation)) desc,
+      (s.lesson).created_at, (s.lesson).id) as place
+    from standing_lessons(c.id) s) placed;
+  return jsonb_build_object(
+    'id', c.id, 'kind', c.kind, 'certainty', c.certainty, 'lessons', described,
+    'keeper_id', (ranked[1]).id, 'keeper_reason', keeper_reason(ranked[1], ranked[2]));
+end $$;
+
+-- The most certain first.
+create function public.list_clusters(
+  p_api_key text, p_kind text default 'duplicate', p_after text default null, p_limit int default 20
+) returns jsonb language plpgsql stable as $$
+declare
+  me caller := reader(p_api_key);
+  wanted text := one_of(p_kind, 'kind', '{duplicate,conflict}');
+  size int := page_size(p_limit, 20);
+  after jsonb := read_cursor(p_after);
+  page clusters[] := array(
+    select c from clusters c
+    where c.team_id = me.team_id and c.kind = wanted and c.open
+      and (c.certainty, c.id) < (coalesce((after ->> 0)::numeric, 2), coalesce((after ->> 1)::uuid, me.team_id))
+    order by c.certainty desc, c.id desc limit size + 1);
+begin
+  return jsonb_build_object(
+    'clusters', array(select cluster_json(me, c) from unnest(page[:size]) c),
+    'next', case when cardinality(page) > size
+      then write_cursor(to_jsonb((page[size]).certainty), (page[size]).id) end);
+end $$;
+call expose('public.list_clusters');
+
+create function public.keep_lessons_apart(
+  p_api_key text, p_lessons jsonb, p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'keep_lessons_apart', p_request_id);
+  distinction distinctions;
+begin
+  if me.replay is not null then return me.replay; end if;
+  select gen_random_uuid(), me.team_id, array_agg(id order by place), array_agg(revision order by place), now()
+  into distinction
+  from (
+    select l.id, l.revision, min(place) as place
+    from unnest(text_list(p_lessons, 'lessons', 500)) with ordinality given(name, place),
+         find_lesson(me, name) l
+    group by l.id, l.revision) named;
+  if coalesce(cardinality(distinction.lesson_ids), 0) < 2 then
+    perform refuse('invalid', 'name at least two different lessons');
+  end if;
+
+  if not kept_apart(distinction.lesson_ids) then
+    insert into distinctions select distinction.*;
+    perform record_new(me, 'distinctions', distinction.id);
+    perform recheck_clusters(distinction.lesson_ids);
+    perform log_event(me, 'keep_apart', format('kept {title} apart from %s',
+      counted(cardinality(distinction.lesson_ids) - 1, 'other lesson')), distinction.lesson_ids[1]);
+  end if;
+  return reply(me, '{}');
+end $$;
+call expose('public.keep_lessons_apart');
+
+create function forget_distinction(distinction uuid) returns void language plpgsql as $$
+declare
+  freed uuid[];
+begin
+  delete from distinctions d where d.id = distinction returning d.lesson_ids into freed;
+  perform recheck_clusters(freed);
+  insert into unscanned select l.id, l.team_id from lessons l
+  where l.id = any(freed) and l.state = 'live' on conflict do nothing;
+end $$;

@@ -1,0 +1,73 @@
+-- Erasing one lesson's text. Its row stays, so that an import does not bring the text back.
+
+-- The submissions that held the text, became it, or were sent in answer to it.
+create function purge_submissions(me caller, l lessons) returns uuid[] language sql as $$
+  with purged as (
+    update submissions s set
+      title = '(purged)', body = '(purged)', recommendation = null, context = null, tags = '{}',
+      category = null, axes = '{}', extras = '{}', source_ref = null, text_hash = null,
+      reason = null, review_note = null, matches = '[]',
+      status = case s.status when 'pending' then 'withdrawn' else s.status end
+    where s.team_id = me.team_id and (l.id in (s.target_id, s.lesson_id) or s.text_hash in (
+      select text_hash(r.body) from revisions r where r.lesson_id = l.id))
+    returning s.id)
+  select array(select id from purged)
+$$;
+
+create function purge_search_data(me caller, subjects uuid[]) returns void language plpgsql as $$
+begin
+  perform drop_stems(subjects);
+  delete from vectors v where v.subject_id = any(subjects);
+  -- No lesson uses these, whichever revision brought them. A rejected submission still may.
+  delete from terms t where t.team_id = me.team_id and t.uses = 0 and t.id not in (
+    select unnest(s.of_wording) from stems s where s.team_id = me.team_id and s.searched = '{}');
+end $$;
+
+create function purge_log(me caller, subjects uuid[]) returns void language plpgsql as $$
+begin
+  update events e set note = null
+  where e.team_id = me.team_id and e.note is not null
+    and (e.lesson_id = any(subjects) or e.submission_id = any(subjects));
+  update changes c set replaced = '{}' where c.row_id = any(subjects) and c.team_id = me.team_id;
+  -- A repeat of one of these requests must still not run twice, so the row stays.
+  update requests r set reply = '{"purged": true}'
+  where r.team_id = me.team_id and r.rpc <> 'import_lessons'
+    and r.reply::text like any (array(select '%' || id || '%' from unnest(subjects) id));
+end $$;
+
+create function public.purge_lesson(p_api_key text, p_lesson text, p_request_id text default null)
+returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'purge_lesson', p_request_id);
+  l lessons;
+  erased uuid[];
+begin
+  if me.replay is not null then return me.replay; end if;
+  l := find_lesson(me, p_lesson, follow_merge => false);
+  if l.purged then return lesson_reply(me, l.id); end if;
+
+  erased := purge_submissions(me, l);
+  delete from revisions r where r.lesson_id = l.id and r.revision <> l.revision;
+  update revisions r set title = '(purged)', body = '(purged)', recommendation = null, context = null
+  where r.lesson_id = l.id;
+  update lessons purged set
+    title = '(purged)', title_key = '(purged)', body = '(purged)', recommendation = null,
+    context = null, category = null, tags = '{}', axes = '{}', extras = '{}', source_ref = null,
+    text_hash = null, purged = true, changed_at = clock_timestamp(),
+    state = case l.state when 'merged' then 'merged' else 'removed' end,
+    state_reason = 'Purged', state_by = me.name, state_role = me.role
+  where purged.id = l.id;
+  update links k set reason = null where l.id in (k.source_id, k.target_id);
+  delete from unscanned u where u.lesson_id = l.id;
+  perform recheck_clusters(array[l.id]);
+  perform purge_search_data(me, l.id || erased);
+  perform purge_log(me, l.id || erased);
+
+  -- Marking these rows as changed whole stands in the way of undoing anything earlier.
+  perform record_change(me, 'lessons', l.id, '{}', '{*}');
+  perform record_change(me, 'submissions', id, '{}', '{*}') from unnest(erased) id;
+  perform log_event(me, 'purge', concat_ws(' and ', 'purged lesson ' || short_id(l.id),
+    counted(nullif(cardinality(erased), 0), 'submission')), l.id);
+  return lesson_reply(me, l.id);
+end $$;
+call expose('public.purge_lesson');

@@ -1,0 +1,158 @@
+-- Reading lessons: one with its story, or a page of them.
+
+create function page_size(wanted int, usual int) returns int language sql immutable as $$
+  select greatest(1, least(coalesce(wanted, usual), 1000))
+$$;
+
+-- A cursor is the sort key and the id of a page's last row. Clients treat it as opaque.
+create function write_cursor(sort_key jsonb, id uuid) returns text language sql immutable as $$
+  select encode(convert_to(jsonb_build_array(sort_key, id)::text, 'UTF8'), 'hex')
+$$;
+
+create function read_cursor(cursor_text text) returns jsonb language plpgsql as $$
+begin
+  return convert_from(decode(cursor_text, 'hex'), 'UTF8')::jsonb;
+exception when data_exception then
+  perform refuse('invalid', 'after must be the `next` of an earlier page');
+end $$;
+
+-- A lesson passes an axis if it has no value there, or shares one with the query.
+create function passes_axes(has jsonb, wanted jsonb) returns boolean language sql immutable as $$
+  select has = '{}' or not exists (
+    select from jsonb_each(wanted) axis
+    where has ? axis.key and not jsonb_path_exists(
+      has -> axis.key, '$[*] ? (@ == $wanted[*])', jsonb_build_object('wanted', axis.value)))
+$$;
+
+create function like_pattern(part text) returns text language sql immutable as $$
+  select '%' || regexp_replace(part, '([\\%_])', '\\\1', 'g') || '%'
+$$;
+
+-- One condition on `lessons l`. Values are quoted, never spliced; `$1` is the caller.
+create function filter_condition(me caller, key text, value jsonb) returns text
+language plpgsql as $$
+declare
+  given text := value #>> '{}';
+  ages text := 'l.state = ''live'' and l.kind <> ''rule'' and not l.exempt';
+  clock text := 'greatest(l.last_occurred_at, l.arrived_at)';
+  cutoff timestamptz := now() - make_interval(days => me.window_days);
+  holds text := case when value = 'false' then 'not (%s)' else '(%s)' end;
+begin
+  return case key
+    when 'state' then case one_of(given, key, '{live,flagged,retired,merged,removed,all}')
+      when 'all' then 'true' else format('l.state = %L', lower(trimmed(given))) end
+    when 'ids' then format('l.id = any(%L)', array(
+      select id_bound(id, '0') from unnest(text_list(value, key, 1000)) id))
+    when 'topic' then format('l.topic = %L', topic_name(given))
+    when 'kind' then format('l.kind = %L', one_of(given, key, '{research,decision,note,learning,rule}'))
+    when 'category' then format('lower(coalesce(l.category, '''')) = lower(%L)', btrim(given))
+    when 'tags' then format('l.tags @> %L', text_list(value, key, 50))
+    when 'author' then format('lower(l.author) = lower(%L)', btrim(given))
+    when 'title' then format('l.title_key = %L', folded(given))
+    when 'title_contains' then format('l.title_key like %L', like_pattern(folded(given)))
+    when 'repeated_title' then format(holds, 'exists (
+      select from lessons twin where twin.team_id = l.team_id and twin.title_key = l.title_key
+        and twin.id <> l.id and twin.state = ''live'' offset 0)')
+    when 'min_confidence' then format('l.confidence >= %L', given::numeric)
+    when 'confidence_below' then format('l.confidence < %L', given::numeric)
+    when 'dormant' then format(holds, format('%s and %s <= %L', ages, clock, cutoff))
+    when 'dormant_soon' then format(holds,
+      format('%s and %2$s > %L and %2$s <= %4$L', ages, clock, cutoff, cutoff + soon()))
+    when 'trusted' then format(holds, 'l.confidence >= 0.8 and is_trusted($1, l)')
+    when 'created_after' then format('l.created_at >= %L', time_of(given, key))
+    when 'updated_after' then format('l.updated_at >= %L', time_of(given, key))
+    when 'axes' then format('passes_axes(l.axes, %L)', checked_axes(value))
+    when 'extras' then format('l.extras @> %L', json_fields(value, key))
+    when 'scope' then format('l.team_id = %L',
+      case one_of(given, key, '{team,global}') when 'team' then me.team_id else global_team() end)
+  end;
+end $$;
+
+-- How near dormancy is "soon".
+create function soon() returns interval language sql immutable as $$ select interval '14 days' $$;
+
+create function checked_filter(filter jsonb) returns jsonb language sql as $$
+  select json_fields(filter, 'filter', '{state,ids,topic,kind,category,tags,author,title,
+    title_contains,repeated_title,min_confidence,confidence_below,dormant,dormant_soon,trusted,
+    created_after,updated_after,axes,extras,scope}')
+$$;
+
+-- Lists and search share their filters. No filter can reach another team's lessons.
+create function filter_sql(me caller, filter jsonb) returns text language sql as $$
+  select concat_ws(' and ',
+    case when not filter ? 'scope' then format('l.team_id in (%L, %L)', me.team_id, global_team()) end,
+    string_agg(filter_condition(me, key, value), ' and '))
+  from jsonb_each(filter)
+$$;
+
+create function public.list_lessons(
+  p_api_key text, p_filter jsonb default null, p_sort text default 'recent',
+  p_after text default null, p_limit int default 100
+) returns jsonb language plpgsql stable as $$
+declare
+  me caller := reader(p_api_key);
+  filter jsonb := '{"state": "live", "scope": "team"}' || checked_filter(p_filter);
+  size int := page_size(p_limit, 100);
+  after jsonb := read_cursor(p_after);
+  sort text := one_of(p_sort, 'sort', '{recent,newest,oldest,title,strongest,weakest,recurring}');
+  rising boolean := sort in ('oldest', 'title', 'weakest');
+  sort_key text := case
+    when sort = 'recent' then 'updated_at'
+    when sort in ('newest', 'oldest') then 'created_at'
+    when sort = 'title' then 'title_key'
+    when sort = 'recurring' then 'recurrence_count'
+    else 'confidence' end;
+  page lessons[];
+begin
+  execute format(
+    'select array(select l from lessons l where %s and %s order by l.%I %4$s, l.id %4$s limit $2 + 1)',
+    filter_sql(me, filter),
+    case when after is null then 'true' else format('(l.%I, l.id) %s (%L, %L)',
+      sort_key, case when rising then '>' else '<' end, after ->> 0, after ->> 1) end,
+    sort_key, case when rising then 'asc' else 'desc' end)
+  into page using me, size;
+
+  return jsonb_build_object(
+    'lessons', array(select lesson_json(me, l) from unnest(page[:size]) l),
+    'next', case when cardinality(page) > size
+      then write_cursor(to_jsonb(page[size]) -> sort_key, (page[size]).id) end);
+end $$;
+call expose('public.list_lessons');
+
+create function public.get_lesson(p_api_key text, p_lesson text, p_follow_merge boolean default true)
+returns jsonb language plpgsql stable as $$
+declare
+  me caller := reader(p_api_key);
+  l lessons := find_lesson(me, p_lesson, global_too => true, follow_merge => p_follow_merge is not false);
+  own uuid[] := family(l.id);
+begin
+  return lesson_json(me, l) || jsonb_build_object(
+    'voters', (select count(distinct v.voter) from votes v where v.lesson_id = any(own)),
+    'vouched', is_vouched(l),
+    'trusted', is_trusted(me, l),
+    'revisions', array(
+      select to_jsonb(r) - '{lesson_id,vouched}'::text[]
+        || jsonb_build_object('is_current', r.revision = l.revision)
+      from revisions r where r.lesson_id = l.id order by r.revision),
+    'votes', array(
+      select jsonb_build_object(
+        'voter', v.voter, 'agent', v.agent, 'direction', v.direction, 'created_at', v.created_at)
+      from votes v where v.lesson_id = any(own) order by v.created_at desc limit 100),
+    'ratings', array(
+      select jsonb_build_object('rater', r.rater, 'agent', r.agent, 'useful', r.useful,
+                                'accuracy', r.accuracy, 'created_at', r.created_at)
+      from ratings r where r.lesson_id = l.id order by r.created_at desc limit 100),
+    'occurrences', array(
+      select jsonb_build_object(
+        'ref', o.ref, 'source', o.source, 'reporter', o.reporter, 'created_at', o.created_at)
+      from (
+        select distinct on (coalesce(o.ref, o.id::text)) o.* from occurrences o
+        where o.lesson_id = any(own) and o.team_id in (me.team_id, global_team())
+        order by coalesce(o.ref, o.id::text), o.created_at) o
+      order by o.created_at desc limit 100),
+    'links', links_json(l.id, 200),
+    'merged', array(
+      select lesson_json(me, other) from lessons other
+      where other.merged_into = l.id order by other.created_at limit 100));
+end $$;
+call expose('public.get_lesson');

@@ -1,0 +1,157 @@
+-- Hybrid search. A result must be relevant by words or by meaning; score, use and recency only
+-- reorder. It changes nothing. docs/quality.md has the measurements.
+
+-- A stem of the query. A team and the global lessons each number it, so it has up to two ids.
+create type query_term as (ids int[], uses bigint, weight float8);
+
+-- Rarest first, weighted by rarity. A stem that no lesson has weighs as one that a single has.
+create function query_terms(team uuid, query text) returns query_term[] language sql stable as $$
+  select array(
+    select (coalesce(ids, '{}'), uses, ln(1 + size / greatest(uses, 1)))::query_term
+    from (select greatest(reltuples, 20) as size from pg_class where oid = 'stems'::regclass) store,
+      unnest((stems_of(query))[:200]) stem, lateral (
+        select array_agg(t.id) as ids, coalesce(sum(t.uses), 0) as uses from terms t
+        where t.team_id in (team, global_team()) and t.term = stem collate "C") known
+    order by uses limit 40)
+$$;
+
+-- Lessons that have the query's rarer stems. Reading all that have a common one would take too
+-- long in a large store, so those count only together with the rarest of the rest.
+create function candidates_by_words(me caller, conditions text, terms query_term[]) returns uuid[]
+language plpgsql stable as $$
+declare
+  budget constant int := 3000;
+  rare int[];
+  common query_term[];
+  ids int[];
+  weights float8[];
+  best uuid[];
+begin
+  select array_agg(id) filter (where spent <= budget), array_agg(id), array_agg(weight)
+  into rare, ids, weights
+  from (select t.*, sum(t.uses) over (order by t.ordinality) as spent
+        from unnest(terms) with ordinality t) running, unnest(running.ids) id;
+  common := array(select t from unnest(terms) t where t.uses > 0 and not t.ids && coalesce(rare, '{}'));
+
+  execute format($query$
+    select array(
+      select l.id from (
+        select s.subject_id, (
+          select sum($4[array_position($3, id)]) from unnest(s.searched) id where id = any($3)
+        ) / (1 + cardinality(s.searched) / 200.0) as weight
+        from (
+          select s.subject_id, s.searched from stems s where s.searched && $2
+          union all (
+            select s.subject_id, s.searched from stems s
+            where s.searched && $5 and s.searched && $6 and not s.searched && $2 limit $7)
+        ) s order by weight desc offset 0
+      ) ranked, lateral (select l.id from lessons l where l.id = ranked.subject_id and %s offset 0) l
+      limit 200)$query$, conditions)
+  into best using me, coalesce(rare, '{}'), ids, weights, (common[1]).ids,
+    coalesce((common[2]).ids, (common[1]).ids), budget / 2;
+  return best;
+end $$;
+
+create function relevant_cosine() returns float8 language sql immutable as $$ select 0.35::float8 $$;
+
+create function candidates_by_meaning(me caller, conditions text, m meaning) returns uuid[]
+language plpgsql stable as $$
+declare
+  best uuid[];
+begin
+  if m.model is null then return '{}'; end if;
+  execute format($query$
+    select array(
+      select l.id from (
+        select * from (
+          select v.subject_id, case when v.width = vector_dims($3) then -(v.embedding <#> $3) end as cosine
+          from vectors v where v.team_id in (($1).team_id, global_team()) and v.model = $2 offset 0
+        ) measured where cosine >= relevant_cosine() order by cosine desc offset 0
+      ) ranked, lateral (select l.id from lessons l where l.id = ranked.subject_id and %s offset 0) l
+      limit 200)$query$, conditions)
+  into best using me, m.model, m.embedding;
+  return best;
+end $$;
+
+create type hit as (
+  lesson lessons,
+  combined float8,
+  words float8,
+  meaning float8,
+  score float8,
+  use float8,
+  recency float8
+);
+
+create function is_relevant(words float8, matched bigint, meaning float8) returns boolean
+language sql immutable as $$
+  select words >= 0.45 or (matched >= 2 and words >= 0.2) or meaning >= relevant_cosine()
+$$;
+
+-- The relevant ones among the candidates, in no order.
+create function hits(me caller, candidates uuid[], terms query_term[], m meaning)
+returns setof hit language sql stable as $$
+  select l, relevance * (0.8 + 0.1 * parts.score + 0.05 * parts.use + 0.05 * parts.recency),
+         words, meaning, parts.score, parts.use, parts.recency
+  from lessons l join stems s on s.subject_id = l.id,
+    lateral (
+      select coalesce(sum(t.weight * case when t.ids && s.of_title then 1 else 0.9 end)
+                        filter (where t.ids && s.searched) / sum(t.weight), 0) as words,
+             count(*) filter (where t.ids && s.searched) as matched
+      from unnest(terms) t) by_words,
+    lateral (select (
+      select greatest(0, least(-(v.embedding <#> m.embedding), 1)) from vectors v
+      where v.subject_id = l.id and v.model = m.model and v.width = vector_dims(m.embedding)
+    ) as meaning offset 0) by_meaning,
+    lateral (select coalesce(0.6 * meaning + 0.4 * words, words) as relevance) together,
+    lateral (select
+      l.score::float8 / 10 as score,
+      least(ln(1 + l.use_count) / ln(101), 1) as use,
+      power(0.5, least(greatest(extract(epoch from now() - greatest(
+        l.last_used_at, l.last_occurred_at, l.updated_at))::float8, 0) / 86400 / 90, 100)) as recency) parts
+  where l.id = any(candidates) and is_relevant(words, matched, meaning)
+$$;
+
+-- With a topic, which must exist, search covers it, GENERAL and the global lessons.
+create function search(me caller, query text, filter jsonb, m meaning) returns setof hit
+language plpgsql stable as $$
+declare
+  terms query_term[] := query_terms(me.team_id, query);
+  conditions text := filter_sql(me, filter - 'topic' || '{"state": "live"}');
+begin
+  if filter ? 'topic' then
+    conditions := conditions || format(' and (l.topic in (%L, ''GENERAL'') or l.team_id = %L)',
+      (find_topic(me, filter ->> 'topic')).name, global_team());
+  end if;
+  return query select * from hits(
+    me, candidates_by_words(me, conditions, terms) || candidates_by_meaning(me, conditions, m), terms, m);
+end $$;
+
+create function public.search_lessons(
+  p_api_key text, p_query text, p_filter jsonb default null, p_sort text default 'relevance',
+  p_limit int default 10, p_min_score float8 default null, p_embedding jsonb default null,
+  p_model text default null
+) returns jsonb language plpgsql stable as $$
+declare
+  me caller := reader(p_api_key);
+  m meaning := checked_meaning(p_embedding, p_model);
+  sort text := one_of(p_sort, 'sort', '{relevance,recent,frequent}');
+  query text := left(trimmed(p_query), 2000);
+begin
+  if query is null then perform refuse('invalid', 'query required'); end if;
+  return jsonb_build_object(
+    'query', query, 'mode', case when m.model is null then 'words' else 'hybrid' end,
+    'lessons', array(
+      select lesson_json(me, best.lesson) || jsonb_build_object(
+        'links', links_json((best.lesson).id, 5),
+        'relevance', (select jsonb_object_agg(key, round(value::numeric, 4))
+                      from jsonb_each_text(to_jsonb(best) - 'lesson')))
+      from (
+        select h.* from search(me, query, checked_filter(p_filter), m) h
+        where h.combined >= coalesce(p_min_score, 0)
+        order by case sort when 'recent' then (h.lesson).updated_at end desc,
+                 case sort when 'frequent' then (h.lesson).use_count end desc,
+                 h.combined desc, (h.lesson).id
+        limit page_size(p_limit, 10)) best));
+end $$;
+call expose('public.search_lessons');

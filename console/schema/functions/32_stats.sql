@@ -1,0 +1,107 @@
+-- The dashboard's figures.
+
+-- Everything that needs each live lesson, from one pass over them.
+create function lesson_figures(me caller) returns jsonb language sql stable as $$
+  with grouped as materialized (
+    select coalesce(l.category, 'uncategorised') as category, l.kind, l.confidence, count(*) as n
+    from lessons l where l.team_id = me.team_id and l.state = 'live'
+    group by l.category, l.kind, l.confidence
+  )
+  select jsonb_build_object(
+    'total', coalesce(sum(n), 0),
+    'avg_confidence', round(sum(confidence * n) / sum(n), 4),
+    'low_confidence_count', coalesce(sum(n) filter (where confidence < 0.5), 0),
+    'by_category', (select coalesce(jsonb_object_agg(category, n), '{}')
+                    from (select category, sum(n) as n from grouped group by 1) sums),
+    'by_kind', (select coalesce(jsonb_object_agg(kind, n), '{}')
+                from (select kind, sum(n) as n from grouped group by 1) sums),
+    'confidence_histogram', array(
+      select coalesce(sum(g.n), 0) from generate_series(0, 9) tenth
+      left join grouped g on least(floor(g.confidence * 10), 9) = tenth group by tenth order by tenth))
+  from grouped
+$$;
+
+-- The hundred most repeated titles, and how many there are.
+create function title_figures(me caller) returns jsonb language sql stable as $$
+  with repeated as materialized (
+    select l.title_key, count(*) as n from lessons l
+    where l.team_id = me.team_id and l.state = 'live' group by l.title_key having count(*) > 1
+  )
+  select jsonb_build_object(
+    'duplicate_title_count', (select count(*) from repeated),
+    'duplicate_titles', array(
+      select (select l.title from lessons l
+              where l.team_id = me.team_id and l.title_key = most.title_key and l.state = 'live' limit 1)
+      from (select * from repeated order by n desc, title_key limit 100) most))
+$$;
+
+create function ageing_figures(me caller) returns jsonb language sql stable as $$
+  select jsonb_build_object(
+    'dormant', count(*) filter (where dormant_at(l, me.window_days) <= now()),
+    'dormant_soon', count(*) filter (where dormant_at(l, me.window_days) > now()))
+  from lessons l
+  where l.team_id = me.team_id and greatest(l.last_occurred_at, l.arrived_at)
+    <= now() - make_interval(days => me.window_days) + soon()
+$$;
+
+create function inbox_figures(me caller) returns jsonb language sql stable as $$
+  select jsonb_build_object(
+    'pending', count(*), 'oldest_pending_at', min(s.created_at),
+    'pending_by_age', jsonb_build_object(
+      'day', count(*) filter (where days < 1),
+      'week', count(*) filter (where days >= 1 and days < 7),
+      'month', count(*) filter (where days >= 7 and days < 30),
+      'older', count(*) filter (where days >= 30)))
+  from submissions s, date_part('day', now() - s.created_at) days
+  where s.team_id = me.team_id and s.status = 'pending' and may_see(me, s)
+$$;
+
+-- Events of the last thirty days (UTC), oldest first.
+create function activity(me caller) returns jsonb[] language sql stable as $$
+  with daily as (
+    select e.created_at::date as day, count(*) as n, case
+      when e.action in ('write', 'update', 'edit', 'queue', 'import') then 'written'
+      when e.action in ('approve', 'reject', 'duplicate', 'merge', 'keep_apart', 'remove', 'retire')
+        then 'decided'
+      when e.action in ('vote', 'rate', 'reinforce') then 'votes'
+      else 'other' end as sort
+    from events e where e.team_id = me.team_id and e.created_at >= current_date - 29
+    group by 1, e.action
+  )
+  select array(
+    select jsonb_build_object('day', current_date - back,
+      'written', coalesce(sum(n) filter (where sort = 'written'), 0),
+      'decided', coalesce(sum(n) filter (where sort = 'decided'), 0),
+      'votes', coalesce(sum(n) filter (where sort = 'votes'), 0),
+      'other', coalesce(sum(n) filter (where sort = 'other'), 0))
+    from generate_series(0, 29) back left join daily on daily.day = current_date - back
+    group by back order by back desc)
+$$;
+
+create function public.lesson_stats(p_api_key text) returns jsonb
+language plpgsql stable set work_mem = '32MB' as $$
+declare
+  me caller := reader(p_api_key);
+  figures jsonb := lesson_figures(me);
+  by_state jsonb := (
+    select coalesce(jsonb_object_agg(state, n), '{}') from (
+      select l.state, count(*) as n from lessons l
+      where l.team_id = me.team_id and l.state <> 'live' group by 1) counts);
+begin
+  return figures || title_figures(me) || ageing_figures(me) || inbox_figures(me)
+    || jsonb_build_object(
+      'by_state', by_state || jsonb_build_object('live', figures -> 'total'),
+      'flagged', coalesce(by_state -> 'flagged', '0'),
+      'duplicate_clusters', open_clusters(me.team_id, 'duplicate'),
+      'conflict_clusters', open_clusters(me.team_id, 'conflict'),
+      'activity', activity(me),
+      'low_confidence_titles', array(
+        select l.title from lessons l
+        where l.team_id = me.team_id and l.state = 'live' and l.confidence < 0.5
+        order by l.confidence, l.id limit 10),
+      'most_recurring', array(
+        select jsonb_build_object('id', l.id, 'title', l.title, 'recurrence_count', l.recurrence_count)
+        from lessons l where l.team_id = me.team_id and l.state = 'live' and l.recurrence_count > 1
+        order by l.recurrence_count desc, l.id desc limit 10));
+end $$;
+call expose('public.lesson_stats');

@@ -1,0 +1,172 @@
+-- Importing lessons from other systems' files. Repeats are kept: they are settled as clusters.
+
+create function checked_number(item jsonb, field text, usual numeric, lowest numeric, highest numeric)
+returns numeric language plpgsql as $$
+begin
+  if item ->> field is null then return usual; end if;
+  if jsonb_typeof(item -> field) <> 'number' or (item -> field)::numeric not between lowest and highest then
+    perform refuse('invalid', format('%s must be a number from %s to %s', field, lowest, highest));
+  end if;
+  return item -> field;
+end $$;
+
+-- The lesson that a row would become. Its counts are opening balances.
+create function imported_lesson(me caller, item jsonb) returns lessons language plpgsql as $$
+declare
+  most constant int := 1000000000;
+  d draft := checked_draft(item);
+  l lessons;
+begin
+  select d.topic, d.kind, d.title, d.body, d.recommendation, d.context, d.category, d.tags,
+         d.source_ref, d.axes, d.extras
+  into l.topic, l.kind, l.title, l.body, l.recommendation, l.context, l.category, l.tags,
+       l.source_ref, l.axes, l.extras;
+  l.id := gen_random_uuid();
+  l.team_id := me.team_id;
+  l.import_key := required_text(item ->> 'import_key', 'import_key', 600);
+  l.source_id := short_text(item ->> 'source_id', 'source_id', 500);
+  l.author := coalesce(one_line(short_text(item ->> 'author', 'author', 100)), me.name);
+  l.revision := 1;
+  l.title_key := folded(d.title);
+  l.text_hash := text_hash(d.body);
+  l.state := one_of(coalesce(item ->> 'state', 'live'), 'state', '{live,retired,removed}');
+  if l.state <> 'live' then
+    l.state_reason := 'It was so when it was imported';
+    l.state_by := me.name;
+    l.state_role := 'admin';
+  end if;
+  l.withdrawn := false;
+  l.purged := false;
+  l.exempt := false;
+  l.confidence := checked_number(item, 'confidence', 0.5, 0, 1);
+  l.upvotes := checked_number(item, 'upvotes', 0, 0, most);
+  l.downvotes := checked_number(item, 'downvotes', 0, 0, most);
+  l.recurrence_count := greatest(checked_number(item, 'recurrence_count', 1, 0, most), 1);
+  l.opening_upvotes := l.upvotes;
+  l.opening_downvotes := l.downvotes;
+  l.opening_occurrences := l.recurrence_count - 1;
+  l.score := checked_number(item, 'score', 5, 0, 10);
+  l.accuracy := checked_number(item, 'accuracy', null, 1, 10);
+  l.accuracy_count := checked_number(item, 'accuracy_count', 0, 0, most);
+  l.use_count := checked_number(item, 'use_count', 0, 0, most);
+  l.changed_at := clock_timestamp();
+  l.arrived_at := now();
+  l.created_at := case when item ->> 'created_at' is null then l.changed_at
+                       else time_of(item ->> 'created_at', 'created_at') end;
+  l.updated_at := case when item ->> 'updated_at' is null then l.created_at
+                       else time_of(item ->> 'updated_at', 'updated_at') end;
+  l.last_occurred_at := l.created_at;
+  return l;
+end $$;
+
+-- The lesson that a row already is: by its key, or as one of ours that a file holds by id.
+create function already_imported(me caller, item jsonb) returns lessons
+language plpgsql stable as $$
+declare
+  key text := item ->> 'import_key';
+  own_id uuid := id_bound(item ->> 'source_id', '0');
+  l lessons;
+begin
+  select * into l from lessons known where known.team_id = me.team_id and known.import_key = key;
+  if not found and own_id is not null then
+    select * into l from lessons known where known.id = own_id and known.team_id = me.team_id;
+  end if;
+  return l;
+end $$;
+
+-- Whether nothing but imports has touched a lesson, so that a changed row may update it.
+create function is_uncurated(l lessons) returns boolean language sql stable as $$
+  select l.state = 'live' and l.import_key is not null and not exists (
+    select from changes c join events e on e.team_id = c.team_id and e.id = c.event_id
+    where c.row_id = l.id and e.action <> 'import')
+$$;
+
+create function add_imported(me caller, added lessons[]) returns void language plpgsql as $$
+begin
+  perform ensure_topic(me.team_id, topic) from (select distinct topic from unnest(added)) used;
+  insert into lessons select * from unnest(added);
+  -- A ref names one lesson, so it stays with the first that had it.
+  update lessons l set source_ref = null
+  from unnest(added) new
+  where l.id = new.id and new.source_ref is not null and new.state <> 'removed' and exists (
+    select from lessons earlier
+    where (earlier.team_id, earlier.topic, earlier.source_ref) = (new.team_id, new.topic, new.source_ref)
+      and earlier.state not in ('merged', 'removed') and earlier.id <> new.id
+      and earlier.changed_at <= new.changed_at);
+  insert into revisions
+  select id, 1, kind, title, body, recommendation, context, author, true, updated_at from unnest(added);
+  insert into occurrences (team_id, lesson_id, source, reporter, created_at)
+  select team_id, id, 'created', author, created_at from unnest(added);
+  insert into unscanned select id, team_id from unnest(added) where state = 'live';
+  insert into changes (team_id, event_id, table_name, row_id, fields, replaced)
+  select me.team_id, me.event_id, 'lessons', id, '{*}', withdrawal() from unnest(added);
+  perform index_words(me.team_id, array(select id from unnest(added)));
+end $$;
+
+-- Autovacuum gets to a table up to a minute late, and until then plans suit an empty one.
+create function refresh_statistics() returns void language plpgsql as $$
+begin
+  if (select pg_relation_size(oid) / 8192 > 2 * relpages + 20 from pg_class where oid = 'lessons'::regclass) then
+    perform set_config('default_statistics_target', '10', true);
+    analyze (skip_locked) lessons, stems, terms, revisions, changes, occurrences, unscanned;
+  end if;
+end $$;
+
+-- Each of `skipped` names its row by `index`, counted from 0.
+create function import_rows(me caller, items jsonb, dry_run boolean) returns jsonb
+language plpgsql as $$
+declare
+  item record;
+  known lessons;
+  l lessons;
+  added lessons[] := '{}';
+  keys text[] := '{}';
+  updated int := 0;
+  unchanged int := 0;
+  skipped jsonb := '[]';
+  detail text;
+begin
+  for item in
+    select value, ordinality - 1 as index
+    from jsonb_array_elements(json_list(items, 'lessons', 2000)) with ordinality
+  loop
+    begin
+      l := imported_lesson(me, item.value);
+      known := already_imported(me, item.value);
+      if known.id is null and l.import_key <> all(keys) then
+        added := array_append(added, l);
+        keys := array_append(keys, l.import_key);
+      elsif known.source_id is not null and rewords(known, draft_of(to_jsonb(l))) and is_uncurated(known) then
+        updated := updated + 1;
+        perform revise(me, known, replacing(draft_of(to_jsonb(known)), draft_of(to_jsonb(l))),
+                       known.author, null)
+        where not dry_run;
+      else
+        unchanged := unchanged + 1;
+      end if;
+    exception when raise_exception then
+      get stacked diagnostics detail = pg_exception_detail;
+      skipped := skipped || jsonb_build_object(
+        'index', item.index, 'code', detail::jsonb ->> 'code', 'reason', sqlerrm);
+    end;
+  end loop;
+
+  if not dry_run and cardinality(added) + updated > 0 then
+    perform add_imported(me, added);
+    perform log_event(me, 'import', 'imported ' || counted(cardinality(added) + updated, 'lesson'));
+    perform refresh_statistics();
+  end if;
+  return jsonb_build_object(
+    'added', cardinality(added), 'updated', updated, 'unchanged', unchanged, 'skipped', skipped);
+end $$;
+
+create function public.import_lessons(
+  p_api_key text, p_lessons jsonb, p_dry_run boolean default false, p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'import_lessons', p_request_id);
+begin
+  if me.replay is not null then return me.replay; end if;
+  return reply(me, import_rows(me, p_lessons, coalesce(p_dry_run, false)));
+end $$;
+call expose('public.import_lessons');

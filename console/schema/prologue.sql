@@ -1,0 +1,86 @@
+-- Runs first in every install: checks that it is safe, and clears the way for the functions.
+
+select pg_advisory_xact_lock(hashtext('lessondesk install'));
+set local client_min_messages = warning;
+set local check_function_bodies = off;
+
+do $$
+declare
+  taken text := (
+    select string_agg(distinct p.proname, ', ') from pg_proc p
+    where p.pronamespace = 'public'::regnamespace
+      and p.proname = any(string_to_array(current_setting('lessondesk.rpcs'), ','))
+      and obj_description(p.oid, 'pg_proc') is distinct from 'Lessondesk RPC');
+begin
+  if taken is null then return; end if;
+  if to_regclass('public.captures') is not null and to_regclass('public.initiatives') is not null then
+    raise exception using
+      message = 'This is a Team Brain project, and installing here would overwrite its functions',
+      hint = 'Migrate a new project instead, then copy this one into it with '
+             '`lessondesk db import-team-brain`.',
+      detail = '{"code": "team_brain"}';
+  end if;
+  raise exception using
+    message = 'Another system has functions in public with names that Lessondesk needs: ' || taken,
+    hint = 'Install into a database of its own.', detail = '{"code": "name_taken"}';
+end $$;
+
+create schema if not exists lessondesk;
+
+do $$
+declare
+  extension text;
+begin
+  foreach extension in array '{vector,pg_trgm}'::text[] loop
+    if not exists (select from pg_extension where extname = extension) then
+      if to_regnamespace('extensions') is null then create schema extensions; end if;
+      execute format('create extension %I with schema extensions', extension);
+    end if;
+  end loop;
+  -- Each RPC keeps this path. It holds `public` only if an extension was already put there.
+  perform set_config('search_path', format('lessondesk, %s, pg_temp', (
+    select string_agg(distinct extnamespace::regnamespace::text, ', ') from pg_extension
+    where extname in ('vector', 'pg_trgm'))), true);
+end $$;
+
+-- The role for clients that connect directly. Supabase's `anon` has the same timeout.
+do $$
+begin
+  if to_regrole('lessondesk_client') is null then
+    create role lessondesk_client;
+    alter role lessondesk_client set statement_timeout = '3s';
+    alter role lessondesk_client set idle_in_transaction_session_timeout = '3s';
+  end if;
+exception when insufficient_privilege then
+  raise warning 'The role lessondesk_client was not made: only the supabase backend will work.';
+end $$;
+
+create table if not exists migrations (
+  version int primary key,
+  name text not null,
+  applied_at timestamptz not null default now()
+);
+
+do $$
+declare
+  stored int := (select max(version) from migrations);
+  known int := current_setting('lessondesk.version');
+  doomed text;
+begin
+  if stored > known then
+    raise exception using
+      message = format('The store''s schema is version %s, and this Lessondesk knows %s', stored, known),
+      hint = 'Upgrade Lessondesk.', detail = '{"code": "schema_newer"}';
+  end if;
+  for doomed in
+    select 'routine ' || p.oid::regprocedure from pg_proc p
+    where p.pronamespace = 'lessondesk'::regnamespace
+       or (p.pronamespace = 'public'::regnamespace
+           and obj_description(p.oid, 'pg_proc') = 'Lessondesk RPC')
+  loop
+    execute 'drop ' || doomed;
+  end loop;
+  select string_agg(c.reltype::regtype::text, ', ') into doomed from pg_class c
+  where c.relnamespace = 'lessondesk'::regnamespace and c.relkind = 'c';
+  if doomed is not null then execute 'drop type ' || doomed; end if;
+end $$;

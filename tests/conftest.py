@@ -1,0 +1,91 @@
+"""Fixtures over real Postgres and real PostgREST.
+
+`team` is a fresh team over psycopg; under tests/service it comes once for each transport.
+"""
+
+import os
+
+import pytest
+
+from tests.support.postgrest import running_postgrest
+from tests.support.site import PUBLISHABLE_KEY, Site, Team
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test reads or writes the settings and stores of whoever runs it."""
+    for name in [name for name in os.environ if name.startswith("LESSONDESK_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("LESSONDESK_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_DIRS", str(tmp_path / "site"))
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("site") / "store")
+    try:
+        site.start()
+        yield site
+    finally:
+        site.store.stop()
+
+
+@pytest.fixture(scope="session")
+def running_gateway(site):
+    with running_postgrest(site.authenticator_url()) as gateway:
+        yield gateway
+
+
+@pytest.fixture
+def gateway(running_gateway):
+    yield running_gateway
+    running_gateway.delay, running_gateway.fault = 0, lambda rpc: None
+
+
+@pytest.fixture
+def backend():
+    return "postgres"
+
+
+@pytest.fixture
+def connection(backend, site, request):
+    if backend == "postgres":
+        return {"backend": backend, "database_url": site.store.client_url}
+    url = request.getfixturevalue("gateway").url
+    return {"backend": backend, "supabase_url": url, "supabase_key": PUBLISHABLE_KEY}
+
+
+@pytest.fixture
+async def new_team(site, connection):
+    teams = []
+
+    def make(name="Test team"):
+        teams.append(Team(site, connection, name))
+        return teams[-1]
+
+    yield make
+    for team in teams:
+        await team.close()
+
+
+@pytest.fixture
+def team(new_team):
+    return new_team()
+
+
+@pytest.fixture
+def admin(team):
+    """The service of the team's admin, `lead`."""
+    return team.admin
+
+
+@pytest.fixture
+async def member(team):
+    return await team.join("dev")
+
+
+@pytest.fixture
+async def viewer(team):
+    return await team.join("guest", "viewer")
