@@ -15,10 +15,18 @@ SYNONYM_COSINE = 0.92
 def leaves_doubt(comparison: Comparison, cosine: float | None) -> bool:
     old, new = comparison.old, comparison.new
     return bool(
-        (causes.lone_amounts(old, new) and causes.lone_amounts(new, old))
+        _adds_an_amount(old, new)
         or causes.rival_choices(old, new)
         or _says_something_else(comparison, cosine)
         or any(_is_doubtful(pair, comparison, cosine) for pair in comparison.pairs)
+    )
+
+
+def _adds_an_amount(old: list[Sentence], new: list[Sentence]) -> bool:
+    """A new figure is news. A number word, as in "one place", is so only in place of another."""
+    added = causes.lone_amounts(new, old)
+    return any(word.text[0].isdigit() for word in added) or bool(
+        added and causes.lone_amounts(old, new)
     )
 
 

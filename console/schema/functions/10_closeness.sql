@@ -1,17 +1,16 @@
 -- The guard's thresholds. `overlap` is the share of two texts' stems that both have (Jaccard).
 -- `cosine` is null unless both have a vector of one model. docs/quality.md has the measurements.
 
--- Close enough to hold a write.
+-- Close enough to hold a write. Where there is a cosine, shared words only lower its bar: one
+-- template filled with two subjects shares half its words, and the model tells those apart.
 create function is_close(overlap float8, cosine float8) returns boolean language sql immutable as $$
-  select overlap >= 0.5 or coalesce(cosine >= 0.82, false)
+  select overlap >= 0.7 or coalesce(cosine + 0.2 * overlap >= 0.82, overlap >= 0.5)
 $$;
 
--- Worth listing as advice. No vector below `related_cosine` is looked at.
-create function related_cosine() returns float8 language sql immutable as $$ select 0.6::float8 $$;
-
+-- Worth listing as advice.
 create function is_related(overlap float8, cosine float8) returns boolean
 language sql immutable as $$
-  select overlap >= 0.3 or coalesce(cosine >= related_cosine(), false)
+  select overlap >= 0.25 or coalesce(cosine >= 0.5, false)
 $$;
 
 -- One figure to order matches by.

@@ -1,12 +1,5 @@
 -- The clusters that a scan stored, and "not duplicates".
 
--- A cluster's lessons that are still live and as the scan saw them.
-create function standing_lessons(cluster uuid) returns table (lesson lessons, similarity numeric)
-language sql stable as $$
-  select l, c.similarity from cluster_lessons c join lessons l on l.id = c.lesson_id
-  where c.cluster_id = cluster and l.state = 'live' and l.revision = c.revision
-$$;
-
 -- Whether one "not duplicates" covers all of these, at their present revisions.
 create function kept_apart(these uuid[]) returns boolean language sql stable as $$
   select exists (
@@ -16,12 +9,47 @@ create function kept_apart(these uuid[]) returns boolean language sql stable as 
       where l.id = any(these) and l.revision <> seen.revision))
 $$;
 
+create function kept_apart_from(l lessons) returns uuid[] language plpgsql stable as $$
+begin
+  return array(
+    select distinct seen.id
+    from distinctions d, unnest(d.lesson_ids, d.revisions) seen(id, revision)
+    where d.lesson_ids @> array[l.id] and d.revisions[array_position(d.lesson_ids, l.id)] = l.revision
+      and seen.id <> l.id and seen.revision = (select other.revision from lessons other where other.id = seen.id));
+end $$;
+
+-- A cluster's lessons that are live, as the scan saw them, and not kept apart from a closer one.
+-- At most as many as one merge can take in.
+create function standing_lessons(cluster uuid) returns table (lesson lessons, similarity numeric)
+language plpgsql stable as $$
+declare
+  shown uuid[] := '{}';
+  member record;
+begin
+  for member in
+    select l, c.similarity from cluster_lessons c join lessons l on l.id = c.lesson_id
+    where c.cluster_id = cluster and l.state = 'live' and l.revision = c.revision
+    order by c.leader desc, c.similarity desc, c.lesson_id limit 200
+  loop
+    continue when shown <> '{}' and kept_apart_from(member.l) && shown;
+    lesson := member.l;
+    similarity := member.similarity;
+    shown := shown || lesson.id;
+    return next;
+  end loop;
+end $$;
+
+-- A cluster is as certain as its least certain lesson.
+create function refresh_clusters(these uuid[]) returns void language plpgsql as $$
+begin
+  update clusters c set (open, certainty) = (
+    select count(*) >= 2, coalesce(min(s.similarity), c.certainty) from standing_lessons(c.id) s)
+  where c.id = any(these);
+end $$;
+
 create function recheck_clusters(changed uuid[]) returns void language plpgsql as $$
 begin
-  update clusters c set open = (
-    select case when count(*) >= 2 then not kept_apart(array_agg((s.lesson).id)) else false end
-    from standing_lessons(c.id) s)
-  where c.id = any(array(
+  perform refresh_clusters(array(
     select m.cluster_id from cluster_lessons m where m.lesson_id = any(changed)));
 end $$;
 

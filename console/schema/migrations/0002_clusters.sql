@@ -28,9 +28,20 @@ create table distinctions (
 );
 create index distinctions_by_lesson on distinctions using gin (lesson_ids) with (fastupdate = off);
 
--- Lessons that are new or changed since a scan last compared them.
+-- Lessons that are new or changed since a scan last compared them, in order of arrival.
 create table unscanned (
   lesson_id uuid primary key,
-  team_id uuid not null
+  team_id uuid not null,
+  place bigint generated always as identity
 );
-create index unscanned_by_team on unscanned (team_id);
+create index unscanned_by_team on unscanned (team_id, place);
+
+-- Where a scan put each lesson. One that repeats no other is its own leader.
+create table placements (
+  lesson_id uuid primary key,
+  team_id uuid not null,
+  leader_id uuid not null,
+  model text not null  -- that the scan ran with; empty if it had none
+);
+create index placements_by_model on placements (team_id, model);
+create index placements_by_leader on placements (leader_id) where leader_id <> lesson_id;
