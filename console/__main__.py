@@ -1,0 +1,58 @@
+"""The entry point, and the one module that knows every face."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from console.cli.failures import exit_code_of
+from console.cli.invocation import Faces, Invocation, begin, settings
+from console.cli.output import notice
+from console.errors import LessondeskError
+
+# With only these the console opens without Typer, whose import would delay the first paint.
+_SWITCHES = {"--demo": "demo", "--read-only": "read_only"}
+
+
+def main() -> NoReturn:
+    # asyncio's own handler only cancels a task, which a prompt or a download would not notice.
+    signal.signal(signal.SIGINT, _interrupt)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and return its exit code."""
+    invocation = begin(Invocation(list(arguments), Faces(open_console=_open_console)))
+    return exit_code_of(lambda: _dispatch(invocation))
+
+
+def _dispatch(invocation: Invocation) -> None:
+    if set(invocation.arguments) <= _SWITCHES.keys() and "_LESSONDESK_COMPLETE" not in os.environ:
+        invocation.flags.update({_SWITCHES[switch]: True for switch in invocation.arguments})
+        _open_console()
+    else:
+        from console.cli.app import run_command
+
+        run_command(invocation.arguments)
+
+
+def _open_console() -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise LessondeskError(
+            "no_terminal",
+            "The console needs a terminal",
+            "Over SSH use `ssh -t`; for the commands see `lessondesk --help`.",
+        )
+    from console.service.connect import open_service
+    from console.tui.app import run_console
+
+    run_console(open_service(settings(), notice))
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+if __name__ == "__main__":
+    main()

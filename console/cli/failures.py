@@ -1,0 +1,74 @@
+"""How a run ends: with an exit code and at most one line on stderr, never a traceback."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from console.cli.invocation import current
+from console.cli.output import notice, print_json
+from console.errors import LessondeskError
+
+_FAILED, _USAGE, _INTERRUPTED = 1, 2, 130
+# Errors quote what was typed, and a key or a password may have been typed in the wrong place.
+_SECRET = re.compile(r"\bld_[0-9a-f]{16,}|\bldjoin1_[\w-]+|(?<=://)[^\s:/@]*:[^\s/]+(?=@)")
+
+
+def exit_code_of(work: Callable[[], None]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        code = _attempt(work)
+        sys.stdout.flush()
+    except OSError:
+        # Python flushes again as it exits, and would complain of the same closed pipe.
+        with suppress(OSError), open(os.devnull, "w") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        return _FAILED
+    return code
+
+
+def _attempt(work: Callable[[], None]) -> int:
+    try:
+        work()
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        _print_object(LessondeskError("interrupted", "Interrupted"))
+        return _INTERRUPTED
+    except BrokenPipeError:
+        raise
+    except Exception as raised:
+        error = _explained(raised)
+        if error.code == "internal" and sys.flags.dev_mode:
+            raise
+        with suppress(OSError):  # what was printed before the failure comes first
+            sys.stdout.flush()
+        notice(f"lessondesk: {_without_secrets(str(error))}")
+        _print_object(error)
+        return _USAGE if error.code == "usage" else _FAILED
+    return 0
+
+
+def _explained(error: Exception) -> LessondeskError:
+    if isinstance(error, LessondeskError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        return LessondeskError("bad_file", place + error.strerror)
+    return LessondeskError(
+        "internal",
+        f"Unexpected {type(error).__name__}: {error}",
+        "This is a bug; PYTHONDEVMODE=1 shows where.",
+    )
+
+
+def _print_object(error: LessondeskError) -> None:
+    if current().json:
+        said = {"code": error.code, "message": _without_secrets(error.message), "hint": error.hint}
+        print_json({"error": said | error.details | said})
+
+
+def _without_secrets(text: str) -> str:
+    return _SECRET.sub("…", text)

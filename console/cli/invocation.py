@@ -1,0 +1,51 @@
+"""One run of the command line: its shared flags, and the settings and store that they lead to."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from console.errors import LessondeskError
+
+if TYPE_CHECKING:
+    from console.config import Settings
+
+
+@dataclass(frozen=True)
+class Faces:
+    """The other faces, handed in by the entry point, since no face imports another."""
+
+    open_console: Callable[[], None]
+
+
+@dataclass
+class Invocation:
+    arguments: list[str]
+    faces: Faces
+    flags: dict[str, Any] = field(default_factory=dict)
+    """The settings that were given as flags."""
+    json: bool = False
+    yes: bool = False
+
+
+_current: ContextVar[Invocation] = ContextVar("invocation")
+
+
+def begin(invocation: Invocation) -> Invocation:
+    _current.set(invocation)
+    return invocation
+
+
+def current() -> Invocation:
+    return _current.get()
+
+
+def settings() -> "Settings":
+    from console.config import load_settings
+
+    return load_settings(**current().flags)
+
+
+def usage_error(message: str, hint: str | None = None) -> LessondeskError:
+    """For arguments that do not fit together. The command exits 2."""
+    return LessondeskError("usage", message, hint)
