@@ -10,6 +10,7 @@ from console.files.fields import check_storable
 from console.files.json_readers import json_lines
 from console.files.rows import BadRowError, ExportRow, Row, Skipped
 from console.files.source import Source
+from console.files.values import shown
 
 FORMAT = "lessondesk-export"
 VERSION = 1
@@ -20,7 +21,7 @@ def is_header(record: Any) -> bool:
 
 
 def write_header(file: TextIO) -> None:
-    exported_at = datetime.now(UTC).isoformat(timespec="seconds")
+    exported_at = datetime.now(UTC).isoformat()
     header = {"type": "header", "format": FORMAT, "version": VERSION, "exported_at": exported_at}
     write_records(file, [header])
 
@@ -39,15 +40,16 @@ def write_end(file: TextIO, records: int) -> None:
 
 
 def read_export(source: Source) -> Iterator[Row]:
-    ended = False
+    origin, ended = "", False
     for place, record in json_lines(source):
         if is_header(record):
             _check_version(record.get("version"), source)
-            ended = False
+            # One export is told from another by its time.
+            origin, ended = "export of " + ascii(record.get("exported_at")).strip("'")[:40], False
         elif isinstance(record, dict) and record.get("type") == "end":
             ended = True
         else:
-            yield record if isinstance(record, Skipped) else _row(record, place)
+            yield record if isinstance(record, Skipped) else _row(record, place, origin)
     if not ended:
         yield Skipped(place="end of file", reason="the export is cut short: records are missing")
 
@@ -56,12 +58,12 @@ def _check_version(version: Any, source: Source) -> None:
     if version != VERSION:
         raise LessondeskError(
             "unknown_format",
-            f"{source.path} is an export of version {version}, and this one reads {VERSION}",
+            f"{source.path} is an export of version {shown(version)}, and this one reads {VERSION}",
             "Upgrade Lessondesk.",
         )
 
 
-def _row(record: Any, place: str) -> ExportRow | Skipped:
+def _row(record: Any, place: str, origin: str) -> ExportRow | Skipped:
     if not isinstance(record, dict) or not isinstance(record.get("type"), str):
         return Skipped(place=place, reason='is not a record with a "type"')
     try:
@@ -69,4 +71,4 @@ def _row(record: Any, place: str) -> ExportRow | Skipped:
         check_storable(record, depth=0)
     except BadRowError as error:
         return Skipped(place=place, reason=str(error))
-    return ExportRow(place=place, type=record.pop("type"), record=record)
+    return ExportRow(place=place, origin=origin, record=record)

@@ -174,7 +174,7 @@ class RowMaker:
         else:
             # Two projects may well keep the same rule, and each needs its own.
             project = fields["topic"] if _is_rule(fields) else None
-            parts = (_fold(part or "") for part in (project, fields.get("title"), fields["body"]))
+            parts = (fold(part or "") for part in (project, fields.get("title"), fields["body"]))
             key = "text:" + hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
         self._seen[key] += 1
         return key if self._seen[key] == 1 else f"{key}#{self._seen[key]}"
@@ -194,5 +194,5 @@ def _extras(record: Mapping[str, Any], rest: Mapping[str, str]) -> dict[str, Any
     return extras
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

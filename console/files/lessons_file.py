@@ -16,7 +16,7 @@ from typing import Any
 from console.errors import LessondeskError
 from console.files.atomic import locked, write_atomic
 from console.files.decoding import read_exact
-from console.files.fields import RowMaker
+from console.files.fields import RowMaker, fold
 from console.files.json_readers import playbook_lesson
 from console.files.json_stream import Item, JsonStream
 from console.files.rows import LessonRow, Skipped
@@ -55,11 +55,28 @@ class LessonsDocument:
         ]
         self.changed = False
 
+    @property
+    def rows(self) -> list[LessonRow]:
+        return [entry.row for entry in self.entries if isinstance(entry.row, LessonRow)]
+
+    def entry_of(self, row: LessonRow) -> Entry:
+        return next(entry for entry in self.entries if entry.row is row)
+
+    def named(self, name: str) -> list[LessonRow]:
+        """The lessons of this title, or else those whose id starts so."""
+        wanted = fold(name)
+        titled = [row for row in self.rows if row.title and fold(row.title) == wanted]
+        if titled or len(wanted) < 6:
+            return titled
+        return [
+            row for row in self.rows if fold(row.source_id or row.import_key).startswith(wanted)
+        ]
+
     def update(self, entry: Entry, fields: Mapping[str, Any]) -> None:
         """Set fields, given by our names."""
         for name, value in fields.items():
             entry.data[_FILE_NAMES.get(name, name)] = "" if value is None else value
-        entry.data["updated_at"] = _timestamp(datetime.now(UTC))
+        entry.data["updated_at"] = _timestamp(None)
         entry.text = None
         self.changed = True
 
@@ -143,7 +160,8 @@ def _entry_data(row: LessonRow) -> dict[str, Any]:
         "id": row.source_id,
         "category": row.category if row.category in CATEGORIES else "workflow",
         "title": row.title or "",
-        "description": row.body,
+        # The reader lets the recommendation stand in for an empty description.
+        "description": "" if row.body == row.recommendation else row.body,
         "context": row.context or "",
         "recommendation": row.recommendation or "",
         "confidence": row.confidence,

@@ -17,6 +17,8 @@ class Waiting(BaseModel):
     """One action. Its request id makes the store count it once, however often it is replayed."""
 
     request_id: UUID
+    # Tells whose action it is, and is neither the key nor the hash that the store has of it.
+    key_mark: str
     action: Literal["up", "down", "remove"]
     # The lesson as it was before the action, in case the store has never seen it.
     lesson: LessonRow

@@ -45,6 +45,7 @@ class LessonRow(PlacedRow):
 class LinkRow(PlacedRow):
     """A link between two imported lessons, each named by its import key."""
 
+    type: Literal["link"] = "link"
     source_key: str
     target_key: str
     relation: str
@@ -57,9 +58,9 @@ class LinkRow(PlacedRow):
 
 
 class ExportRow(PlacedRow):
-    """A record of our own export. Only the store knows its fields."""
+    """A record of our own export. Only the store knows its fields. `origin` names the export."""
 
-    type: str
+    origin: str
     record: dict[str, Any]
 
 

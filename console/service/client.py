@@ -27,6 +27,7 @@ class Service:
         """The store in use, in a word or two for people."""
         self.on_notice: Callable[[str], None] | None = None
         """Told what the user should know that is no error, such as a missing model."""
+        session.on_notice = self.notice
 
         self.meaning = Meaning(settings.embedding_model, data_dir() / "words-only", self.notice)
         self.lessons = Lessons(session, self.meaning)

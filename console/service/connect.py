@@ -38,7 +38,7 @@ def open_service(
         address = remote_address(settings)
         api_key = _required("api_key", settings.api_key)
         transport, name = _remote(address)
-    session = Session(transport, api_key.strip(), read_only=settings.read_only, patience=patience)
+    session = _session(transport, api_key.strip(), settings, patience)
     service = Service(session, settings, address, name)
     service.on_notice = say
     return service
@@ -57,6 +57,17 @@ def remote_address(settings: Settings) -> Address:
         backend="supabase",
         supabase_url=_required("supabase_url", settings.supabase_url),
         supabase_key=_required("supabase_key", settings.supabase_key),
+    )
+
+
+def _session(transport: Transport, api_key: str, settings: Settings, patience: float) -> Session:
+    read_only = settings.read_only
+    if settings.lessons_file is None:
+        return Session(transport, api_key, read_only=read_only, patience=patience)
+    from console.service.mirror.session import MirroredSession
+
+    return MirroredSession(
+        transport, api_key, settings.lessons_file, read_only=read_only, patience=patience
     )
 
 

@@ -31,7 +31,7 @@ class Session:
         self.read_only = read_only
         self.patience = patience
         """For how many seconds a call is tried again while the store does not answer."""
-        self.after_write: Callable[[Outcome], Awaitable[None]] | None = None
+        self.on_notice: Callable[[str], None] = lambda _: None
         self._transport = transport
         self._api_key = api_key
         self._identity: Identity | None = None
@@ -85,10 +85,7 @@ class Session:
         """Every try carries one request id, so a lost reply never makes a write count twice."""
         await self.require(needs)
         parameters["request_id"] = request_id or str(uuid.uuid4())
-        outcome = await self._ask(rpc, reply, parameters, self.patience)
-        if self.after_write:
-            await self.after_write(outcome)
-        return outcome
+        return await self._ask(rpc, reply, parameters, self.patience)
 
     async def close(self) -> None:
         await self._transport.close()

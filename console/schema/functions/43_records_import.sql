@@ -1,0 +1,334 @@
+-- Importing records: our own export, a backup's links, and what `db import-team-brain` copies.
+-- Each function takes a checked record whose `id` is the caller's own, and says whether it added it.
+
+create function is_empty(team uuid, in_topic text default null) returns boolean
+language sql stable as $$
+  select not exists (select from lessons l where l.team_id = team and l.topic = coalesce(in_topic, l.topic))
+    and not exists (select from submissions s where s.team_id = team and s.topic = coalesce(in_topic, s.topic))
+$$;
+
+-- A team that is under way keeps its own settings.
+create function add_settings_record(me caller, item jsonb) returns boolean language plpgsql as $$
+declare
+  patch jsonb := differing(
+    jsonb_build_object(
+      'review_all', coalesce((item ->> 'review_all')::boolean, me.review_all),
+      'window_days', checked_window(coalesce((item ->> 'window_days')::int, me.window_days))),
+    to_jsonb(me));
+begin
+  if patch = '{}' or not is_empty(me.team_id) then return false; end if;
+  perform change(me, 'teams', me.team_id, patch);
+  return true;
+end $$;
+
+create function add_topic_record(me caller, item jsonb) returns boolean language plpgsql as $$
+declare
+  topic text := topic_name(required_text(item ->> 'name', 'name', 100));
+begin
+  insert into topics as t (team_id, name, title, status, url, meta, created_at, updated_at)
+  values (
+    me.team_id, topic, coalesce(short_text(item ->> 'title', 'title', 300), topic),
+    coalesce(item ->> 'status', 'active'), item ->> 'url',
+    short_text((json_fields(item -> 'meta', 'meta') || coalesce(item -> 'meta', '{}'))::text, 'meta', 20000)::jsonb,
+    (item ->> 'created_at')::timestamptz, coalesce(item ->> 'updated_at', item ->> 'created_at')::timestamptz)
+  on conflict (team_id, name) do update
+  set (title, status, url, meta, created_at, updated_at) = (excluded.title, excluded.status,
+       excluded.url, excluded.meta, excluded.created_at, excluded.updated_at)
+  where t.created_at <> excluded.created_at and t.created_at = t.updated_at
+    and is_empty(me.team_id, topic);
+  return found;
+end $$;
+
+create function lesson_of_record(me caller, item jsonb) returns lessons language plpgsql as $$
+declare
+  l lessons := jsonb_populate_record(null::lessons, jsonb_build_object(
+    'author', me.name, 'revision', 1, 'state', 'live', 'withdrawn', false, 'purged', false,
+    'exempt', false, 'confidence', 0.5, 'upvotes', 0, 'downvotes', 0, 'opening_upvotes', 0,
+    'opening_downvotes', 0, 'recurrence_count', 1, 'opening_occurrences', 0, 'score', 5,
+    'accuracy_count', 0, 'use_count', 0
+  ) || item || to_jsonb(record_draft(item)));
+begin
+  l.team_id := me.team_id;
+  l.title_key := folded(l.title);
+  l.text_hash := case when not l.purged then text_hash(l.body) end;
+  l.updated_at := coalesce(l.updated_at, l.created_at);
+  l.changed_at := coalesce(l.changed_at, l.updated_at);
+  l.last_occurred_at := coalesce(l.last_occurred_at, l.created_at);
+  l.arrived_at := now();
+  if (l.purged or l.withdrawn) and l.state not in ('removed', 'merged') then
+    perform refuse('invalid', 'a purged or withdrawn lesson must be removed');
+  end if;
+  return l;
+end $$;
+
+create function add_lesson_record(me caller, l lessons, item jsonb) returns void
+language plpgsql as $$
+begin
+  if l.merged_into is not null then
+    l.merged_into := (keeper_of((referred_lesson(me, l.merged_into::text)).id)).id;
+  end if;
+  -- A ref names one lesson in use, so it stays with the first that had it.
+  if l.source_ref is not null and l.state not in ('merged', 'removed') and exists (
+    select from lessons other
+    where (other.team_id, other.topic, other.source_ref) = (l.team_id, l.topic, l.source_ref)
+      and other.state not in ('merged', 'removed')
+  ) then
+    l.source_ref := null;
+  end if;
+  perform ensure_topic(me.team_id, l.topic);
+  insert into lessons select l.*;
+  insert into revisions values (
+    l.id, l.revision, l.kind, l.title, l.body, l.recommendation, l.context, l.author,
+    coalesce((item ->> 'vouched')::boolean, false),
+    coalesce((item ->> 'revised_at')::timestamptz, l.updated_at));
+  insert into unscanned select l.id, l.team_id where l.state = 'live';
+  perform keep_vector(me.team_id, l.id, l.topic, checked_meaning(item -> 'embedding', null))
+  where item ? 'embedding';
+  perform record_new(me, 'lessons', l.id, withdrawal() || '{"merged_into": null}');
+end $$;
+
+-- `added`, `updated` or `unchanged`.
+create function import_lesson_record(me caller, origin text, item jsonb) returns text
+language plpgsql as $$
+declare
+  l lessons := lesson_of_record(me, item);
+  known lessons;
+begin
+  select * into known from lessons own where own.id = l.id and own.team_id = me.team_id;
+  if not found then
+    select * into known from lessons own where own.team_id = me.team_id and own.import_key = l.import_key;
+  end if;
+
+  if known.id is null and holder_of('lesson', l.id) is null then
+    perform add_lesson_record(me, l, item);
+    return 'added';
+  elsif known.withdrawn and not l.withdrawn and redo_import(me, origin, known.id) then
+    return 'added';
+  elsif l.state = 'live' and l.updated_at > known.updated_at and is_uncurated(known)
+      and rewords(known, draft_of(to_jsonb(l))) then
+    perform revise(me, known, draft_of(to_jsonb(l)), l.author, null);
+    return 'updated';
+  end if;
+  return 'unchanged';
+end $$;
+
+create function add_revision_record(me caller, origin text, item jsonb) returns boolean
+language plpgsql as $$
+declare
+  l lessons := referred_lesson(me, item ->> 'lesson_id');
+  d draft := record_draft(item);
+begin
+  insert into revisions
+  select l.id, (item ->> 'revision')::int, d.kind, d.title, d.body, d.recommendation, d.context,
+    coalesce(item ->> 'author', l.author), coalesce((item ->> 'vouched')::boolean, false),
+    (item ->> 'created_at')::timestamptz
+  where not l.purged and came_from(me, origin, l.id)
+  on conflict do nothing;
+  return found;
+end $$;
+
+-- A vote, a rating or an occurrence.
+create function add_ledger_record(me caller, origin text, type text, item jsonb) returns boolean
+language plpgsql as $$
+declare
+  own jsonb := item - '{lesson_id,link_id}'::text[] || jsonb_build_object('team_id', me.team_id);
+  subject uuid;
+  is_global boolean := type = 'occurrence' and coalesce(
+    holder_of('lesson', (item ->> 'lesson_id')::uuid) = global_team(), false);
+begin
+  if type = 'rating' and item ? 'link_id' then
+    select k.source_id, own || jsonb_build_object('link_id', k.id) into subject, own from links k
+    where k.id = own_id(me, 'link', (item ->> 'link_id')::uuid) and k.team_id = me.team_id;
+    if not found then perform refuse_missing(item ->> 'link_id'); end if;
+  else
+    subject := case when is_global then (item ->> 'lesson_id')::uuid
+                    else (referred_lesson(me, item ->> 'lesson_id')).id end;
+    own := own || jsonb_build_object('lesson_id', subject);
+  end if;
+  if not is_global and not came_from(me, origin, subject) then return false; end if;
+
+  case type
+  when 'vote' then
+    insert into votes select * from jsonb_populate_record(null::votes, own) on conflict do nothing;
+  when 'rating' then
+    insert into ratings select * from jsonb_populate_record(null::ratings, own) on conflict do nothing;
+  else
+    insert into occurrences select * from jsonb_populate_record(null::occurrences, own) on conflict do nothing;
+  end case;
+  return found;
+end $$;
+
+-- A link of another system's has no id of ours, so it is known by its ends, also once unlinked.
+create function add_link_record(me caller, item jsonb) returns boolean language plpgsql as $$
+declare
+  source lessons := referred_lesson(me, item ->> 'source_id', item ->> 'source_key');
+  target lessons := referred_lesson(me, item ->> 'target_id', item ->> 'target_key');
+  k links := jsonb_populate_record(null::links, jsonb_build_object(
+    'id', gen_random_uuid(), 'author', me.name, 'score', 1, 'accuracy_count', 0, 'use_count', 0,
+    'removed', false
+  ) || item || jsonb_build_object(
+    'team_id', me.team_id, 'source_id', source.id, 'target_id', target.id,
+    'relation', checked_relation(item ->> 'relation')));
+begin
+  if source.id = target.id then perform refuse('invalid', 'a lesson cannot link to itself'); end if;
+  if holder_of('link', k.id) is not null or exists (
+    select from links same
+    where (same.source_id, same.target_id, same.relation) = (k.source_id, k.target_id, k.relation)
+      and (not item ? 'id' or not (same.removed or k.removed))
+  ) then
+    return false;
+  end if;
+  if source.purged or target.purged then k.reason := null; end if;
+  insert into links select k.*;
+  return true;
+end $$;
+
+-- What a submission resembled when it was queued. `own_id` never leads to another team's row.
+create function matches_of_record(me caller, given jsonb) returns jsonb language sql as $$
+  select to_jsonb(array(
+    select (own_id(me, 'lesson', m.id),
+      one_of(m.state, 'state', '{live,flagged,retired,removed,rejected,replaced}'), m.revision,
+      required_text(m.match_type, 'match_type', 30), coalesce(m.close, false),
+      coalesce(m.similarity, 0), m.overlap, m.cosine)::match
+    from jsonb_populate_recordset(null::match, json_list(given, 'matches', 100)) m))
+$$;
+
+create function add_submission_record(me caller, origin text, item jsonb) returns boolean
+language plpgsql as $$
+declare
+  s submissions := jsonb_populate_record(null::submissions, jsonb_build_object(
+    'author', me.name, 'status', 'pending', 'repeats', 1, 'occurrence_refs', '[]'::jsonb
+  ) || item || to_jsonb(record_draft(item)));
+  target lessons;
+begin
+  if holder_of('submission', s.id) is not null then return redo_import(me, origin, s.id); end if;
+  s.team_id := me.team_id;
+  s.type := coalesce(item ->> 'submission_type', 'lesson');
+  s.text_hash := case when item -> 'purged' is distinct from 'true' then text_hash(s.body) end;
+  s.senders := coalesce(s.senders, array[s.author]);
+  s.matches := matches_of_record(me, item -> 'matches');
+  if s.lesson_id is not null then s.lesson_id := (referred_lesson(me, s.lesson_id::text)).id; end if;
+  if s.target_id is not null or s.type <> 'lesson' then
+    target := referred_lesson(me, s.target_id::text);
+    s.target_id := target.id;
+  end if;
+  -- An older file must not bring back text that has been purged since.
+  if s.text_hash is not null and exists (
+    select from lessons l where l.id in (s.target_id, s.lesson_id) and l.purged
+  ) and not came_from(me, origin, coalesce(s.lesson_id, s.target_id)) then
+    return false;
+  end if;
+
+  perform ensure_topic(me.team_id, s.topic);
+  insert into submissions select s.*;
+  perform record_new(me, 'submissions', s.id, '{"status": "withdrawn"}');
+  if s.status = 'rejected' and s.text_hash is not null then
+    perform index_words(me.team_id, array[s.id]);
+  end if;
+  return true;
+end $$;
+
+create function add_distinction_record(me caller, origin text, item jsonb) returns boolean
+language plpgsql as $$
+declare
+  d distinctions := jsonb_populate_record(null::distinctions, item);
+begin
+  d.team_id := me.team_id;
+  d.lesson_ids := array(
+    select (referred_lesson(me, id)).id from unnest(text_list(item -> 'lesson_ids', 'lesson_ids', 500)) id);
+  insert into distinctions select d.*
+  where exists (select from unnest(d.lesson_ids) id where came_from(me, origin, id))
+  on conflict do nothing;
+  return found;
+end $$;
+
+create function import_record(me caller, origin text, item jsonb) returns text
+language plpgsql as $$
+declare
+  type text := one_of(item ->> 'type', 'type', array_remove(export_sections(), 'merged'));
+begin
+  item := jsonb_build_object('created_at', now()) || checked_record(item);
+  if item ? 'id' then
+    item := item || jsonb_build_object('id', own_id(me, type, (item ->> 'id')::uuid));
+  elsif type not in ('settings', 'topic', 'revision', 'link') then
+    perform refuse('invalid', 'id required');
+  end if;
+  if type = 'lesson' then return import_lesson_record(me, origin, item); end if;
+  return case when case type
+    when 'settings' then add_settings_record(me, item)
+    when 'topic' then add_topic_record(me, item)
+    when 'revision' then add_revision_record(me, origin, item)
+    when 'link' then add_link_record(me, item)
+    when 'submission' then add_submission_record(me, origin, item)
+    when 'distinction' then add_distinction_record(me, origin, item)
+    else add_ledger_record(me, origin, type, item) end
+  then 'added' else 'unchanged' end;
+end $$;
+
+-- `added`, `updated` and `unchanged` count lessons; `also_added` counts the rest by type.
+create function import_record_list(me caller, origin text, items jsonb) returns jsonb
+language plpgsql as $$
+declare
+  item record;
+  outcome text;
+  counts jsonb := '{"added": 0, "updated": 0, "unchanged": 0}';
+  others jsonb := '{}';
+  skipped jsonb := '[]';
+  detail text;
+  lessons int;
+begin
+  for item in
+    select value, value ->> 'type' as type, ordinality - 1 as index
+    from jsonb_array_elements(json_list(items, 'records', 2000)) with ordinality
+  loop
+    begin
+      outcome := import_record(me, origin, item.value);
+      if item.type = 'lesson' then
+        counts := counts || jsonb_build_object(outcome, (counts ->> outcome)::int + 1);
+      elsif outcome = 'added' then
+        others := others || jsonb_build_object(item.type, coalesce((others ->> item.type)::int, 0) + 1);
+      end if;
+    exception
+      when raise_exception then
+        get stacked diagnostics detail = pg_exception_detail;
+        skipped := skipped || (detail::jsonb || jsonb_build_object('index', item.index, 'reason', sqlerrm));
+      when data_exception or integrity_constraint_violation then
+        skipped := skipped || jsonb_build_object('index', item.index, 'code', 'invalid', 'reason', left(sqlerrm, 200));
+    end;
+  end loop;
+
+  perform index_words(me.team_id, array(
+    select c.row_id from changes c
+    where c.team_id = me.team_id and c.event_id = me.event_id and c.table_name = 'lessons'));
+  lessons := (counts ->> 'added')::int + (counts ->> 'updated')::int;
+  if exists (select from changes c where c.team_id = me.team_id and c.event_id = me.event_id) then
+    perform log_event(me, 'import', 'imported ' || concat_ws(' and ',
+      counted(nullif(lessons, 0), 'lesson'), counted((others ->> 'submission')::int, 'submission'),
+      case when others ? 'settings' then 'the team''s settings' end), note => origin);
+    perform refresh_statistics();
+  elsif others <> '{}' then
+    perform announce(me);
+  end if;
+  return counts || jsonb_build_object('also_added', others, 'skipped', skipped);
+end $$;
+
+-- `p_origin` names the file, and is the same for each of its batches.
+create function public.import_records(
+  p_api_key text, p_records jsonb, p_origin text, p_dry_run boolean default false,
+  p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'import_records', p_request_id);
+  outcome jsonb;
+begin
+  if me.replay is not null then return me.replay; end if;
+  begin
+    outcome := import_record_list(me, required_text(p_origin, 'origin', 200), p_records);
+    if p_dry_run then raise transaction_rollback; end if;
+  exception when transaction_rollback then
+    -- A dry run ends here, with its outcome kept and its changes gone.
+    if outcome is null then raise; end if;
+  end;
+  return reply(me, outcome);
+end $$;
+call expose('public.import_records');

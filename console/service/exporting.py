@@ -1,0 +1,80 @@
+"""Writing the store to a file, which takes the place of an older one only when it is complete."""
+
+import gzip
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from console.files import export_format, table
+from console.files.atomic import replacing
+from console.service.models import LessonPage, Pulse
+from console.service.models.transfers import Exported, RecordPage
+from console.service.session import Session, every_row
+
+Progress = Callable[[int], None]
+"""Told how many records are written."""
+
+
+async def export_file(
+    session: Session, path: Path, *, as_csv: bool = False, progress: Progress = lambda _: None
+) -> Exported:
+    """Every record as JSON Lines, or the live lessons as CSV. Gzipped if its name ends in .gz."""
+    before = await _version(session)
+    with _writing(path) as file:
+        if as_csv:
+            lessons = records = await _write_table(session, file, progress)
+        else:
+            lessons, records = await _write_records(session, file, progress)
+    return Exported(
+        file=str(path),
+        format="csv" if as_csv else "jsonl",
+        lessons=lessons,
+        records=records,
+        consistent=await _version(session) == before,
+    )
+
+
+async def _version(session: Session) -> int:
+    return (await session.read("get_pulse", Pulse)).version
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[TextIO]:
+    with replacing(path) as file:
+        if path.suffix.lower() == ".gz":
+            with gzip.open(
+                file.buffer, "wt", compresslevel=6, encoding="utf-8", newline=""
+            ) as zipped:
+                yield zipped
+        else:
+            yield file
+
+
+async def _write_records(session: Session, file: TextIO, progress: Progress) -> tuple[int, int]:
+    export_format.write_header(file)
+    lessons = records = 0
+    after = None
+    while True:
+        page = await session.read("export_records", RecordPage, needs="admin", after=after)
+        export_format.write_records(file, page.records)
+        lessons += sum(record["type"] == "lesson" for record in page.records)
+        records += len(page.records)
+        progress(records)
+        if (after := page.next) is None:
+            export_format.write_end(file, records)
+            return lessons, records
+
+
+async def _write_table(session: Session, file: TextIO, progress: Progress) -> int:
+    table.write_header(file)
+    written = 0
+    async for lesson in every_row(
+        lambda after: session.read(
+            "list_lessons", LessonPage, sort="oldest", after=after, limit=500
+        )
+    ):
+        table.write_lessons(file, [lesson.model_dump(mode="json")])
+        written += 1
+        progress(written)
+    return written

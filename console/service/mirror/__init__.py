@@ -1,0 +1,1 @@
+"""Keeping the local lessons.json in step with the store, which is the authority."""

@@ -1,0 +1,108 @@
+"""What an import, an export and a sync answer."""
+
+from typing import Any
+
+from console.files.rows import Skipped
+from console.service.models.base import Model, Outcome
+from console.service.models.lessons import Lesson
+
+
+class RefusedRow(Model):
+    """`index` counts within the batch. `missing` names what the row refers to in vain."""
+
+    index: int
+    reason: str
+    missing: str | None = None
+
+
+class BatchImported(Outcome):
+    added: int
+    updated: int
+    unchanged: int
+    also_added: dict[str, int] = {}
+    skipped: list[RefusedRow]
+
+
+class Imported(Model):
+    """The three counts are of lessons. `also_added` counts links and other records, by type."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    also_added: dict[str, int] = {}
+    skipped: list[Skipped] = []
+
+    def count(self, batch: BatchImported, places: list[str]) -> None:
+        self.added += batch.added
+        self.updated += batch.updated
+        self.unchanged += batch.unchanged
+        for record_type, number in batch.also_added.items():
+            self.count_other(record_type, number)
+        self.skipped += [
+            Skipped(place=places[row.index], reason=row.reason) for row in batch.skipped
+        ]
+
+    def count_other(self, record_type: str, number: int) -> None:
+        self.also_added[record_type] = self.also_added.get(record_type, 0) + number
+
+
+class RecordPage(Model):
+    records: list[dict[str, Any]]
+    next: str | None
+
+
+class Exported(Model):
+    """`consistent` is False when the store was written to while its pages were read."""
+
+    file: str
+    format: str
+    lessons: int
+    records: int
+    consistent: bool
+
+
+class KeyedLesson(Lesson):
+    import_key: str | None = None
+
+
+class KeyedLessons(Model):
+    lessons: list[KeyedLesson]
+
+
+class FileChange(Model):
+    """A value in the local file that gave way to the store's. `state` is a whole entry's."""
+
+    id: str
+    title: str
+    field: str
+    was: Any
+    now: Any
+
+
+class Synced(Imported):
+    """`added` counts lessons that went to the store, `updated` entries rewritten in the file."""
+
+    replayed: int = 0
+    waiting: int = 0
+    replaced: list[FileChange] = []
+
+
+class CopiedTeam(Imported):
+    id: str
+    name: str
+
+
+class TeamBrainCopy(Imported):
+    """The counts are over all `teams`. `missing` names the tables and columns not found."""
+
+    teams: list[CopiedTeam] = []
+    missing: list[str] = []
+
+    def include(self, team: CopiedTeam) -> None:
+        self.teams.append(team)
+        self.added += team.added
+        self.updated += team.updated
+        self.unchanged += team.unchanged
+        self.skipped += team.skipped
+        for record_type, number in team.also_added.items():
+            self.count_other(record_type, number)
