@@ -60,7 +60,11 @@ PANELS: dict[str, dict[str, Command | Group]] = {
         "restore": Command("curation:restore", "Bring a removed lesson back."),
     },
     "Agents and rules": {},
-    "Files": {},
+    "Files": {
+        "import": Command("transfer:import_file", "Import lessons from a file."),
+        "export": Command("transfer:export_file", "Write the store to JSON Lines or CSV."),
+        "sync": Command("transfer:sync", "Bring the lessons file and the store into step."),
+    },
     "Team": {
         "login": Command("login:login", "Save your key or join code."),
         "whoami": Command("login:whoami", "Show your name, role, team and store."),
@@ -104,6 +108,10 @@ PANELS: dict[str, dict[str, Command | Group]] = {
                 "sql": Command("db_owner:sql", "Print the schema, for an SQL editor."),
                 "create-team": Command("db_owner:create_team", "Make a team and its first admin."),
                 "rekey": Command("db_owner:rekey", "Give an admin a new key."),
+                "load-global": Command("db_import:load_global", "Load lessons for every team."),
+                "import-team-brain": Command(
+                    "db_import:import_team_brain", "Copy a Team Brain project."
+                ),
             },
         ),
     },

@@ -8,6 +8,7 @@ from console.files.rows import ExportRow, LessonRow, Row, Skipped
 from console.service.batches import Item, batched
 from console.service.models.transfers import BatchImported, Imported
 from console.service.owner import Connection, in_schema
+from console.similarity.embeddings import Embedder, meaning_text
 
 
 def load_global(owner: Connection, rows: Iterable[Row]) -> Imported:
@@ -21,6 +22,23 @@ def load_global(owner: Connection, rows: Iterable[Row]) -> Imported:
             )
             report.count(BatchImported(**reply), [place for place, _ in batch])
     return report
+
+
+def embed_global(owner: Connection, embedder: Embedder) -> None:
+    """No team's scan may write a global lesson's vector, so they are made here."""
+    with in_schema(owner):
+        lacking = owner.execute(
+            """select id, topic, title, body, recommendation from lessons
+               where team_id = global_team() and state = 'live'
+                 and (vector_of(id)).model is distinct from %s""",
+            [embedder.name],
+        ).fetchall()
+        for lesson_id, topic, *wording in lacking:
+            [vector] = embedder.embed([meaning_text(*wording)])
+            owner.execute(
+                "select keep_vector(global_team(), %s, %s, checked_meaning(%s, %s))",
+                [lesson_id, topic, Jsonb(vector.tolist()), embedder.name],
+            )
 
 
 def _lessons(rows: Iterable[Row], report: Imported) -> Iterator[Item]:
