@@ -1,0 +1,43 @@
+"""Putting someone's text into Markdown that agents obey, so that it cannot pose as the frame."""
+
+import re
+
+from console.text import sanitise, sanitise_line
+
+_OWN_HEADING = re.compile(r"#+(?=\s*(?:rule:|rule\sadded|lesson:|quibbler))", re.IGNORECASE)
+_COMMAND = re.compile(r"@(?=quibbler)", re.IGNORECASE)
+_STRUCTURE = re.compile(r"^( *)(?=#|<|```|~~~|[-=*_][-=*_ ]*$)", re.MULTILINE)
+
+
+def headline(text: str) -> str:
+    """A title for a text that has none: its first sentence, or as much of it as fits."""
+    sentence = re.split(r"(?<=.{12})\.(?: |$)", sanitise_line(text[:400]), maxsplit=1)[0]
+    return sentence if len(sentence) <= 80 else sentence[:80].rsplit(" ", 1)[0] + "…"
+
+
+def quoted_line(text: str) -> str:
+    return _without_signals(sanitise_line(text))
+
+
+def quoted(text: str) -> str:
+    """Lists and closed code blocks stay. Headings, and whatever would run on, are escaped."""
+    text = _without_signals("\n".join(line.rstrip() for line in sanitise(text).split("\n"))).strip()
+    return text if _is_contained(text) else _STRUCTURE.sub(r"\1\\", text)
+
+
+def _without_signals(text: str) -> str:
+    text = _OWN_HEADING.sub(lambda found: "\\#" * len(found[0]), text)
+    return _COMMAND.sub("(at)", text).replace("<!--", "<\\!--")
+
+
+def _is_contained(text: str) -> bool:
+    """It starts no section, and a heading after it is still a heading."""
+    if not _STRUCTURE.search(text):
+        return True
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse(f"{text}\n\n# next")
+    starts = [
+        token.map[0] for token in tokens if token.map and token.type in ("heading_open", "hr")
+    ]
+    return starts == [text.count("\n") + 2]
