@@ -36,6 +36,12 @@ def run_command(arguments: list[str]) -> None:
         raise KeyboardInterrupt
 
 
+class PlainCommand(TyperCommand):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _hide_python_types(self.get_params(ctx))
+        super().format_help(ctx, formatter)
+
+
 class LazyGroup(TyperGroup):
     """Lists its commands from the table alone, and loads one when it is named."""
 
@@ -49,6 +55,10 @@ class LazyGroup(TyperGroup):
                 self.add_command(
                     TyperCommand(name, short_help=entry.summary, rich_help_panel=panel)
                 )
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _hide_python_types(self.get_params(ctx))
+        super().format_help(ctx, formatter)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         name, _, rest = super().resolve_command(ctx, args)
@@ -75,7 +85,7 @@ def load(name: str, entry: Command | Group) -> Any:
         module, _, function_name = entry.function.partition(":")
         function = getattr(import_module(f"console.cli.{module}"), function_name)
         app = typer.Typer(add_completion=False, rich_markup_mode="rich")
-        app.command(name, **_help(function))(_answering(function))
+        app.command(name, cls=PlainCommand, **_help(function))(_answering(function))
         command = get_command(app)
     own = {option for parameter in command.params for option in parameter.opts}
     shared = shared_flags(with_settings_shown=False)
@@ -128,3 +138,10 @@ def _help(function: Callable[..., Any]) -> dict[str, Any]:
     listed = textwrap.indent(textwrap.dedent(examples), "  ")
     # Typer takes out the indent that all lines but the first share, so the first is left empty.
     return {"help": "\n\n".join(paragraphs), "epilog": f"\n[bold]Examples[/bold]{listed}"}
+
+
+def _hide_python_types(parameters: list[Any]) -> None:
+    """Typer would write <bool> beside each switch and <str> beside each argument."""
+    for parameter in parameters:
+        if parameter.param_type_name == "argument" or parameter.is_flag:
+            parameter.display_type_rich = lambda ctx: None

@@ -43,7 +43,12 @@ def current() -> Invocation:
 def settings() -> "Settings":
     from console.config import load_settings
 
-    return load_settings(**current().flags)
+    flags = current().flags
+    # An address given as a flag is meant, even where a file names another backend.
+    implied = (
+        "supabase" if "supabase_url" in flags else "postgres" if "database_url" in flags else None
+    )
+    return load_settings(**{"backend": implied, **flags})
 
 
 def usage_error(message: str, hint: str | None = None) -> LessondeskError:

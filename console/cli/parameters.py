@@ -1,8 +1,10 @@
 """Arguments and options that several commands take."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from console.cli.invocation import usage_error
 
 LessonName = Annotated[
     str, typer.Argument(metavar="LESSON", help="Its title, or the start of its id.")
@@ -13,3 +15,37 @@ Limit = Annotated[
 Reason = Annotated[
     str | None, typer.Option(metavar="TEXT", help="Why; shown if the text is sent again.")
 ]
+Recommendation = Annotated[str | None, typer.Option(metavar="TEXT", help="What to do about it.")]
+Context = Annotated[str | None, typer.Option(metavar="TEXT", help="Where it applies.")]
+Title = Annotated[str | None, typer.Option(metavar="TEXT", help="By default the text's beginning.")]
+Body = Annotated[str | None, typer.Option(metavar="TEXT", help="A new text; - reads stdin.")]
+Topic = Annotated[str | None, typer.Option(metavar="NAME", help="A Jira key or a project.")]
+Kind = Annotated[
+    str | None, typer.Option(metavar="NAME", help="research, decision, note, learning or rule.")
+]
+Category = Annotated[str | None, typer.Option(metavar="NAME", help="Such as testing.")]
+Tags = Annotated[
+    list[str] | None, typer.Option("--tag", metavar="NAME", help="Repeat it for several.")
+]
+Axes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--axis", metavar="AXIS=VALUE", help="Motir's kinds, types, phases or subject; repeatable."
+    ),
+]
+
+
+def axes_of(given: list[str] | None) -> dict[str, Any] | None:
+    """`types=code,test` and `subject=billing`, as the store takes them."""
+    if given is None:
+        return None
+    axes: dict[str, Any] = {}
+    for pair in filter(None, given):
+        axis, equals, value = pair.partition("=")
+        if not equals or axis not in ("kinds", "types", "phases", "subject"):
+            raise usage_error(
+                f"--axis cannot read {pair}",
+                "Write kinds, types, phases or subject, then = and a value.",
+            )
+        axes[axis] = value if axis == "subject" else [*axes.get(axis, []), *value.split(",")]
+    return axes

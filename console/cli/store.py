@@ -1,10 +1,17 @@
-"""How a command reaches the store."""
+"""How a command reaches the store: with a key, or as the database's owner."""
+
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 from console.cli.invocation import settings
 from console.cli.output import notice
+from console.embedded.store import EmbeddedStore
 from console.errors import LessondeskError
 from console.service.client import Service
-from console.service.connect import open_service
+from console.service.connect import embedded_store, open_service
+
+if TYPE_CHECKING:
+    from console.service.owner import Connection
 
 
 def connect() -> Service:
@@ -18,3 +25,44 @@ def refuse_if_read_only() -> None:
         raise LessondeskError(
             "read_only", "Nothing can be changed in read-only mode", "Start without --read-only."
         )
+
+
+def as_owner() -> AbstractContextManager["Connection"]:
+    from console.service.owner import connect_as_owner
+
+    refuse_if_read_only()
+    return connect_as_owner(owner_url())
+
+
+def owner_url() -> str:
+    if owns_embedded_store():
+        return started_store().owner_url()
+    if url := settings().database_url:
+        return url.get_secret_value().strip()
+    raise LessondeskError(
+        "bad_setting",
+        "This command needs the connection of the database's owner",
+        "Set LESSONDESK_DATABASE_URL to it; Supabase shows it under Connect.",
+    )
+
+
+def owns_embedded_store() -> bool:
+    """Whether the owner's commands are meant for it. A shared box's URL is a guest's."""
+    from console.service.login import is_client_url
+
+    given = settings()
+    if given.store_backend != "embedded":
+        return False
+    url = given.database_url
+    return given.demo or url is None or is_client_url(url.get_secret_value())
+
+
+def started_store() -> EmbeddedStore:
+    """The embedded store, made and started if need be. This takes no key."""
+    from console.service.first_run import prepare
+
+    given = settings()
+    store = embedded_store(given)
+    if not store.is_ready():
+        store.ensure_ready(notice, lambda: prepare(store, given, notice))
+    return store

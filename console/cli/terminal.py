@@ -21,8 +21,8 @@ _STYLES: dict[Tone, str] = {
     "warning": "yellow",
     "bad": "red",
     "name": "cyan",
-    "old": "red",
-    "new": "green",
+    "old": "red underline",
+    "new": "green underline",
     "cause": "bold reverse",
 }
 _GAP = 2

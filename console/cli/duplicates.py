@@ -1,0 +1,163 @@
+"""Commands that find and settle duplicates and conflicts."""
+
+from typing import Annotated, Any
+
+import typer
+
+from console.cli import parameters
+from console.cli.asking import text_or_stdin
+from console.cli.invocation import current
+from console.cli.outcomes import command_line, report
+from console.cli.output import Toned, notice, say
+from console.cli.parameters import Limit
+from console.cli.progress import progress
+from console.cli.store import connect
+from console.cli.wording import dotted, print_diff, whole_text
+from console.service.client import Service
+from console.service.models import Cluster, ClusterKind, Draft, Lesson, Outcome
+from console.service.session import every_row
+from console.text import counted, short_id
+
+_PAGE = 100
+
+
+async def scan(limit: Limit = None) -> dict[str, Any]:
+    """Compare what has changed since the last scan, and update the clusters. For admins.
+
+    It can be stopped at any time, and goes on from there. --limit bounds the clusters of --json.
+
+    Examples:
+        lessondesk scan
+        lessondesk scan --json --limit 20
+    """
+    from console.service.scan import scan as run_scan
+
+    async with connect() as service:
+        with progress() as tell:
+            found = await run_scan(service, lambda now: tell(now.step, now.done, now.total))
+        clusters = await _clusters(service, "duplicate", limit) if current().json else []
+    how = "words and meaning" if found.mode == "hybrid" else "words"
+    if found.compared:
+        say(f"Compared {counted(found.compared, 'lesson')} by {how}.")
+    else:
+        say("Nothing has changed since the last scan.")
+    say(_tally(found.duplicates, "cluster of duplicates", "clusters of duplicates", "duplicates"))
+    say(_tally(found.conflicts, "conflict", "conflicts", "duplicates --conflicts"))
+    return dict(found) | {"clusters": clusters}
+
+
+async def duplicates(
+    conflicts: Annotated[
+        bool, typer.Option("--conflicts", help="List lessons that contradict each other instead.")
+    ] = False,
+    limit: Limit = None,
+) -> dict[str, Any]:
+    """List the clusters that `scan` found, the most certain first.
+
+    Examples:
+        lessondesk duplicates --limit 5
+        lessondesk duplicates --conflicts
+    """
+    async with connect() as service:
+        clusters = await _clusters(service, "conflict" if conflicts else "duplicate", limit)
+        pulse = await service.session.pulse()
+    for place, cluster in enumerate(clusters):
+        if place:
+            say()
+        (_print_conflict if conflicts else _print_duplicates)(cluster)
+    if not clusters:
+        notice(f"No {'conflicts' if conflicts else 'duplicates'} are known.")
+    if pulse.conflicts and not conflicts:
+        notice(_tally(pulse.conflicts, "conflict", "conflicts", "duplicates --conflicts"))
+    if pulse.unscanned:
+        notice(f"Some lessons have not been compared yet: run `{command_line('scan')}`.")
+    return {"clusters": clusters, "unscanned": pulse.unscanned}
+
+
+async def merge(
+    keeper: Annotated[str, typer.Argument(metavar="KEEPER", help="The lesson that stays.")],
+    others: Annotated[
+        list[str], typer.Argument(metavar="OTHER...", help="The lessons to fold into it.")
+    ],
+    body: parameters.Body = None,
+    title: parameters.Title = None,
+    limit: Limit = None,
+) -> dict[str, Any]:
+    """Fold lessons into a keeper, which gets their votes, tags, links and occurrences. For admins.
+
+    --json also lists the clusters that are left, as many as --limit allows.
+
+    Examples:
+        lessondesk merge 3f2a9c1e 77b0d4aa c81e5f02
+        lessondesk merge 3f2a9c1e 77b0d4aa --body 'Migrate first, then deploy'
+    """
+    changes = Draft(body=body and text_or_stdin(body), title=title)
+    async with connect() as service:
+        kept = await service.duplicates.merge(keeper, others, changes=changes)
+        clusters = await _clusters(service, "duplicate", limit) if current().json else []
+    report(kept)
+    return {
+        "keeper": kept.model_dump(include=set(Lesson.model_fields)),
+        **kept.model_dump(include=set(Outcome.model_fields)),
+        "clusters": clusters,
+    }
+
+
+async def keep_apart(
+    lessons: Annotated[
+        list[str], typer.Argument(metavar="LESSON...", help="Two or more, by title or id.")
+    ],
+) -> Outcome:
+    """Say that lessons neither repeat nor contradict each other. For admins.
+
+    That is remembered until one of their texts changes.
+
+    Examples:
+        lessondesk keep-apart 3f2a9c1e 77b0d4aa
+    """
+    async with connect() as service:
+        outcome = await service.duplicates.keep_apart(lessons)
+    report(outcome)
+    return outcome
+
+
+async def _clusters(service: Service, kind: ClusterKind, limit: int | None) -> list[Cluster]:
+    size = min(limit or _PAGE, _PAGE)
+    rows = every_row(lambda after: service.duplicates.page(kind, after=after, limit=size), limit)
+    return [cluster async for cluster in rows]
+
+
+def _tally(number: int, noun: str, plural: str, arguments: str) -> str:
+    return (
+        f"{counted(number, noun, plural)}: see `{command_line(arguments)}`."
+        if number
+        else f"No {plural}."
+    )
+
+
+def _print_duplicates(cluster: Cluster) -> None:
+    size = counted(len(cluster.lessons), "lesson")
+    say(Toned(size, "strong"), f" · certainty {cluster.certainty:.2f}")
+    for lesson in cluster.lessons:
+        keep = lesson.id == cluster.keeper_id and f"keep: {cluster.keeper_reason}"
+        say(
+            Toned(short_id(lesson.id), "name"),
+            "  ",
+            Toned(dotted(_about(lesson), keep), "faint"),
+            indent=2,
+        )
+        say(whole_text(lesson), indent=4)
+    ids = " ".join(short_id(lesson.id) for lesson in cluster.lessons)
+    say(Toned(f"Merge: {command_line(f'merge {ids}')}", "faint"), indent=2)
+
+
+def _print_conflict(cluster: Cluster) -> None:
+    first, *others = cluster.lessons
+    say(Toned("Conflict" + (f": {cluster.cause.summary}" if cluster.cause else ""), "bad"))
+    for other in others:
+        labels = [dotted(short_id(lesson.id), _about(lesson)) for lesson in (first, other)]
+        print_diff(first, other, (labels[0], labels[1]), cluster.cause)
+
+
+def _about(lesson: Lesson) -> str:
+    return dotted(lesson.topic, lesson.author, f"{lesson.confidence:.2f}")

@@ -1,0 +1,194 @@
+"""Commands that find lessons."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+from console.cli import parameters
+from console.cli.invocation import usage_error
+from console.cli.output import Column, Part, Toned, notice, say, table
+from console.cli.parameters import Limit, axes_of
+from console.cli.store import connect
+from console.cli.wording import dotted, headline, link_line, when, whole_text
+from console.service.models import (
+    Found,
+    Lesson,
+    LessonFilter,
+    LessonSort,
+    SearchResults,
+    SearchSort,
+)
+from console.service.session import every_row
+from console.text import short_id
+
+After = Annotated[
+    str | None, typer.Option(metavar="TIME", help="ISO 8601; UTC unless it has an offset.")
+]
+Author = Annotated[str | None, typer.Option(metavar="NAME", help="Only this author's.")]
+AnyState = Literal["live", "flagged", "retired", "merged", "removed", "all"]
+
+_COLUMNS = (
+    Column("Id", tone="name"),
+    Column("Lesson", wide=True),
+    Column("State"),
+    Column("Conf.", right=True),
+    Column("Topic", spare=True),
+    Column("Category", spare=True),
+    Column("Kind", spare=True),
+    Column("Updated", right=True, spare=True, tone="faint"),
+)
+_PAGE = 1000
+
+
+async def recall(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="[TOPIC] QUERY", help="Words or a question, in quotes."),
+    ],
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=1, max=1000, metavar="N", help="How many.")
+    ] = 10,
+    sort: Annotated[
+        SearchSort, typer.Option(metavar="ORDER", help="relevance, recent or frequent.")
+    ] = "relevance",
+    min_score: Annotated[
+        float | None, typer.Option(metavar="X", help="The least relevance, from 0 to 1.")
+    ] = None,
+    topic: parameters.Topic = None,
+    kind: parameters.Kind = None,
+    category: parameters.Category = None,
+    tags: parameters.Tags = None,
+    axes: parameters.Axes = None,
+    author: Author = None,
+    created_after: After = None,
+    updated_after: After = None,
+) -> SearchResults:
+    """Search live lessons by words and by meaning. A topic covers itself and GENERAL.
+
+    Examples:
+        lessondesk recall 'why does node keep changing in our builds'
+        lessondesk recall PAY-212 timeout --kind decision --limit 3
+        lessondesk recall deploy --sort recent --created-after 2025-03-04
+    """
+    if len(words) > 2 or (len(words) == 2 and topic):
+        raise usage_error("recall takes QUERY, or TOPIC QUERY", "Put the query in quotes.")
+    where = LessonFilter(
+        topic=words[0] if len(words) == 2 else topic,
+        kind=kind,
+        category=category,
+        tags=tags,
+        axes=axes_of(axes),
+        author=author,
+        created_after=created_after,
+        updated_after=updated_after,
+    )
+    async with connect() as service:
+        results = await service.lessons.search(
+            words[-1], where, sort, limit=limit, min_score=min_score
+        )
+    for place, found in enumerate(results.lessons):
+        if place:
+            say()
+        _print_found(found)
+    if not results.lessons:
+        notice("No lesson matches.")
+    return results
+
+
+async def list_lessons(
+    state: Annotated[
+        AnyState,
+        typer.Option(metavar="NAME", help="live, flagged, retired, merged, removed or all."),
+    ] = "live",
+    sort: Annotated[
+        LessonSort,
+        typer.Option(
+            metavar="ORDER", help="recent, newest, oldest, title, strongest, weakest or recurring."
+        ),
+    ] = "recent",
+    limit: Limit = None,
+    topic: parameters.Topic = None,
+    kind: parameters.Kind = None,
+    category: parameters.Category = None,
+    tags: parameters.Tags = None,
+    axes: parameters.Axes = None,
+    author: Author = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Part of the title.")] = None,
+    min_confidence: Annotated[float | None, typer.Option(metavar="X", help="From 0 to 1.")] = None,
+    confidence_below: Annotated[
+        float | None, typer.Option(metavar="X", help="From 0 to 1.")
+    ] = None,
+    dormant: Annotated[bool, typer.Option("--dormant", help="Only dormant ones.")] = False,
+    trusted: Annotated[bool, typer.Option("--trusted", help="Only those in prompts.")] = False,
+    everyones: Annotated[
+        bool, typer.Option("--global", help="The global lessons, not the team's.")
+    ] = False,
+    created_after: After = None,
+    updated_after: After = None,
+) -> dict[str, Any]:
+    """List lessons: all that fit, unless --limit is given.
+
+    Examples:
+        lessondesk list --category testing --sort weakest
+        lessondesk list --state removed
+        lessondesk list --dormant --json
+    """
+    where = LessonFilter(
+        state=state,
+        topic=topic,
+        kind=kind,
+        category=category,
+        tags=tags,
+        axes=axes_of(axes),
+        author=author,
+        title_contains=title,
+        min_confidence=min_confidence,
+        confidence_below=confidence_below,
+        dormant=dormant or None,
+        trusted=trusted or None,
+        scope="global" if everyones else None,
+        created_after=created_after,
+        updated_after=updated_after,
+    )
+    size = min(limit or _PAGE, _PAGE)
+    async with connect() as service:
+        rows = every_row(
+            lambda after: service.lessons.page(where, sort, after=after, limit=size), limit
+        )
+        lessons = [lesson async for lesson in rows]
+    empty = "No lesson fits."
+    if where == LessonFilter():
+        empty = (
+            "No lessons yet. Write one with `lessondesk remember`, or `lessondesk import` a file."
+        )
+    table(_COLUMNS, map(_row, lessons), empty)
+    return {"lessons": lessons}
+
+
+def _row(lesson: Lesson) -> list[Part]:
+    state = "dormant" if lesson.dormant and lesson.state == "live" else lesson.state
+    return [
+        short_id(lesson.id),
+        headline(lesson),
+        Toned(state, "faint" if state == "live" else "warning"),
+        Toned(f"{lesson.confidence:.2f}", "bad" if lesson.confidence < 0.5 else "plain"),
+        lesson.topic,
+        lesson.category or "",
+        lesson.kind,
+        when(lesson.updated_at),
+    ]
+
+
+def _print_found(found: Found) -> None:
+    about = dotted(
+        found.topic,
+        found.kind,
+        f"confidence {found.confidence:.2f}",
+        f"relevance {found.relevance.combined:.2f}",
+        found.dormant and "dormant",
+        found.scope == "global" and "global",
+    )
+    say(Toned(short_id(found.id), "name"), "  ", Toned(about, "faint"))
+    say(whole_text(found), indent=2)
+    for link in found.links:
+        say(Toned(link_line(link, found.id), "faint"), indent=2)

@@ -1,0 +1,111 @@
+"""`show`: one lesson, and what has happened to it."""
+
+from console.cli.output import Column, Toned, facts, heading, say, table
+from console.cli.parameters import LessonName
+from console.cli.store import connect
+from console.cli.wording import dotted, link_line, when, whole_text
+from console.service.models import LessonStory
+from console.text import counted, short_id
+
+_LEDGER = (Column("When", tone="faint"), Column("Who"), Column("What", wide=True, wrap=True))
+
+
+async def show(lesson: LessonName) -> LessonStory:
+    """Show a lesson whole: its text, its standing, why agents get it or not, and its history.
+
+    Examples:
+        lessondesk show 'Pin the Node version in CI'
+        lessondesk show 3f2a9c1e --json
+    """
+    async with connect() as service:
+        story = await service.lessons.get(lesson)
+    say(whole_text(story))
+    say()
+    _print_standing(story)
+    if story.links:
+        heading("Links")
+    for link in story.links:
+        say(link_line(link, story.id), indent=2)
+    if story.merged:
+        heading("Merged into it")
+    for merged in story.merged:
+        say(Toned(short_id(merged.id), "name"), " ", merged.title, indent=2)
+    for revision in story.revisions:
+        if not revision.is_current:
+            heading(
+                dotted(f"Revision {revision.revision}", revision.author, when(revision.created_at))
+            )
+            say(whole_text(revision), indent=2)
+    _print_feedback(story)
+    return story
+
+
+def _print_standing(story: LessonStory) -> None:
+    state = story.state + (
+        f" by {story.state_by}" if story.state_by and story.state != "live" else ""
+    )
+    people = counted(story.voters, "person", "people")
+    axes = (f"{axis}={v if isinstance(v, str) else ','.join(v)}" for axis, v in story.axes.items())
+    facts(
+        [
+            ("Id", Toned(story.id, "name")),
+            (
+                "State",
+                dotted(
+                    state,
+                    story.state_reason,
+                    story.dormant and "dormant",
+                    story.exempt and "exempt from ageing",
+                    story.scope == "global" and "global",
+                ),
+            ),
+            ("Topic", story.topic),
+            ("Kind", story.kind),
+            ("Category", story.category),
+            ("Tags", ", ".join(story.tags)),
+            ("Axes", " ".join(axes)),
+            ("Source ref", story.source_ref),
+            (
+                "Written",
+                dotted(f"by {story.author}", when(story.created_at), f"revision {story.revision}"),
+            ),
+            (
+                "Confidence",
+                dotted(
+                    f"{story.confidence:.2f}",
+                    f"{story.upvotes} up, {story.downvotes} down",
+                    story.voters > 0 and f"{people} voted",
+                ),
+            ),
+            (
+                "Score",
+                dotted(
+                    f"{story.score:g}",
+                    story.accuracy is not None and f"accuracy {story.accuracy:g}",
+                ),
+            ),
+            (
+                "Occurred",
+                dotted(
+                    counted(story.recurrence_count, "time"), f"last {when(story.last_occurred_at)}"
+                ),
+            ),
+            ("Agents", story.reach),
+        ]
+    )
+
+
+def _print_feedback(story: LessonStory) -> None:
+    entries = [(vote.created_at, vote.voter, f"voted {vote.direction}") for vote in story.votes]
+    for rating in story.ratings:
+        accuracy = f", accuracy {rating.accuracy}" if rating.accuracy else ""
+        verdict = "useful" if rating.useful else "not useful"
+        entries.append((rating.created_at, rating.rater, f"rated it {verdict}{accuracy}"))
+    entries += [
+        (occurrence.created_at, occurrence.reporter, f"met it in {occurrence.ref}")
+        for occurrence in story.occurrences
+        if occurrence.ref
+    ]
+    if entries:
+        heading("Feedback")
+        table(_LEDGER, [(when(at), who, what) for at, who, what in sorted(entries, reverse=True)])

@@ -1,0 +1,80 @@
+"""The team's settings."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+from console.cli.asking import confirm
+from console.cli.invocation import current, usage_error
+from console.cli.outcomes import report
+from console.cli.output import facts, notice
+from console.cli.store import connect
+from console.service.models import Identity
+from console.text import counted
+
+
+async def show() -> dict[str, Any]:
+    """Show the team's name, whose writes are reviewed, and when lessons go dormant.
+
+    Examples:
+        lessondesk team show
+    """
+    async with connect() as service:
+        identity = await service.session.identity()
+    review = (
+        "all: every member's write" if identity.review_all else "queued: queued writes and rules"
+    )
+    facts(
+        [
+            ("Name", identity.team_name),
+            ("Review", review),
+            ("Window", f"{identity.window_days} days without an occurrence make a lesson dormant"),
+        ]
+    )
+    return _settings(identity)
+
+
+async def configure(
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The team's name.")
+    ] = None,
+    review: Annotated[
+        Literal["all", "queued"] | None,
+        typer.Option(metavar="all|queued", help="Which of members' writes wait for an admin."),
+    ] = None,
+    window: Annotated[
+        int | None,
+        typer.Option(metavar="DAYS", help="Days without an occurrence until dormancy, 7 to 365."),
+    ] = None,
+) -> dict[str, Any]:
+    """Change the team's settings. For admins.
+
+    A new window first says how many lessons would go dormant, and asks.
+
+    Examples:
+        lessondesk team set --name 'Platform team' --review all
+        lessondesk team set --window 60
+    """
+    if name is None and review is None and window is None:
+        raise usage_error("Nothing to change was given", "Pass --name, --review or --window.")
+    async with connect() as service:
+        await service.session.require("admin")
+        preview = None
+        if window is not None and window != (await service.session.identity()).window_days:
+            preview = await service.team.preview_window(window)
+            effect = f"{counted(preview.would_go_dormant, 'lesson')} would go dormant"
+            if preview.would_wake:
+                effect += f" and {preview.would_wake:,} would wake"
+            if current().yes:
+                notice(f"With {window} days, {effect}.")
+            confirm(f"With {window} days, {effect}. Set the window?")
+        outcome = await service.team.configure(
+            name=name, review_all=None if review is None else review == "all", window_days=window
+        )
+        identity = await service.session.pulse()
+    report(outcome)
+    return _settings(identity) | dict(outcome) | {"preview": preview}
+
+
+def _settings(identity: Identity) -> dict[str, Any]:
+    return identity.model_dump(include={"team_id", "team_name", "review_all", "window_days"})

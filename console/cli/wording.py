@@ -1,0 +1,93 @@
+"""Printing lessons' words: whole, in one line, and against each other."""
+
+from datetime import UTC, datetime
+
+from console.cli.output import Part, Tone, Toned, on_terminal, say
+from console.diff import Span, word_diff
+from console.service.models import Draft, Link, Match, Wording
+from console.similarity.verdicts import Cause
+from console.text import ago, short_id
+
+_VERDICT_TONES: dict[str, Tone] = {"conflict": "bad", "duplicate": "warning", "related": "faint"}
+
+
+def headline(wording: Wording) -> str:
+    """A title that was derived is cut short, so the text itself stands for it."""
+    return wording.title if wording.has_own_title else wording.body
+
+
+def whole_text(wording: Wording) -> str:
+    lines = [
+        wording.has_own_title and wording.title,
+        wording.body,
+        wording.recommendation and f"Recommendation: {wording.recommendation}",
+        wording.context and f"Context: {wording.context}",
+    ]
+    return "\n".join(line for line in lines if line)
+
+
+def edited(wording: Wording, changes: Draft) -> Wording:
+    """What the text would read after these changes."""
+    derived = {} if wording.has_own_title else {"title": ""}
+    given = changes.model_dump(include=set(Wording.model_fields), exclude_none=True)
+    return wording.model_copy(update=derived | given)
+
+
+def when(moment: datetime) -> str:
+    return ago(moment) if on_terminal() else f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def dotted(*words: str | bool | None) -> str:
+    return " · ".join(word for word in words if isinstance(word, str) and word)
+
+
+def link_line(link: Link, seen_from: str) -> str:
+    source = "This" if link.source_id == seen_from else _end(link.source_title, link.source_id)
+    target = "this" if link.target_id == seen_from else _end(link.target_title, link.target_id)
+    reason = f": {link.reason}" if link.reason else ""
+    relation = {"part_of": "is part of", "derived_from": "is derived from"}.get(link.relation)
+    return f"{source} {relation or link.relation.replace('_', ' ')} {target}{reason}"
+
+
+def print_diff(
+    old: Wording, new: Wording, labels: tuple[str, str], cause: Cause | None = None
+) -> None:
+    """Changed words are coloured on a terminal; in a pipe they read [-old-] and {+new+}."""
+    causes = (cause.old_words, cause.new_words) if cause else ((), ())
+    diff = word_diff(whole_text(old), whole_text(new), *causes)
+    say(Toned(labels[0], "faint"), indent=2)
+    say(*(_marked(span, "old", "[-%s-]") for span in diff.old), indent=4)
+    say(Toned(labels[1], "faint"), indent=2)
+    say(*(_marked(span, "new", "{+%s+}") for span in diff.new), indent=4)
+
+
+def print_match(match: Match, proposed: Wording) -> None:
+    cause = f": {match.cause.summary}" if match.cause else ""
+    say()
+    say(
+        Toned(match.verdict.capitalize() + cause, _VERDICT_TONES[match.verdict]),
+        " · ",
+        Toned(short_id(match.id), "name"),
+        f" · {match.topic} · by {match.author} · similarity {match.similarity:.2f}",
+    )
+    if match.reason:
+        say(f"{match.state.capitalize()} because: {match.reason}", indent=2)
+    label = dotted(match.state.capitalize(), bool(match.revision) and f"revision {match.revision}")
+    print_diff(match, proposed, (label, "Proposed"), match.cause)
+
+
+def print_related(matches: list[Match]) -> None:
+    for match in matches:
+        cause = f" ({match.cause.summary})" if match.cause else ""
+        verdict = Toned(match.verdict.capitalize() + cause, _VERDICT_TONES[match.verdict])
+        say(verdict, ": ", Toned(short_id(match.id), "name"), " ", match.title)
+
+
+def _end(title: str, lesson_id: str) -> str:
+    return f"“{title}” ({short_id(lesson_id)})"
+
+
+def _marked(span: Span, tone: Tone, marks: str) -> Part:
+    if not span.changed:
+        return span.text
+    return Toned(span.text, "cause" if span.cause else tone) if on_terminal() else marks % span.text

@@ -1,0 +1,182 @@
+"""Commands that send text, and so pass the guard."""
+
+from typing import Annotated
+
+import typer
+
+from console.cli import parameters
+from console.cli.asking import text_or_stdin
+from console.cli.invocation import usage_error
+from console.cli.outcomes import named, report_landing
+from console.cli.output import Toned, say
+from console.cli.parameters import LessonName, axes_of
+from console.cli.store import connect
+from console.cli.wording import edited, print_match, print_related
+from console.errors import LessondeskError
+from console.service.models import Changed, Draft, Guarded, Remembered, Wording
+from console.text import counted, short_id
+
+SourceRef = Annotated[
+    str | None, typer.Option(metavar="REF", help="Names the lesson; the same ref updates it.")
+]
+Occurrence = Annotated[
+    str | None, typer.Option(metavar="REF", help="The incident behind it; one ref counts once.")
+]
+Queue = Annotated[bool, typer.Option("--queue", help="Send it to the inbox for review.")]
+
+_HOLDS = {
+    "semantic_duplicate": "it is close to a lesson that is there",
+    "previously_declined": "a text like it was declined before",
+    "source_ref_override": "its source ref belongs to another author's lesson",
+}
+
+
+async def remember(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="[TOPIC KIND] TEXT", help="The lesson, in quotes; - reads stdin."),
+    ],
+    topic: parameters.Topic = None,
+    kind: parameters.Kind = None,
+    title: parameters.Title = None,
+    recommendation: parameters.Recommendation = None,
+    context: parameters.Context = None,
+    category: parameters.Category = None,
+    tags: parameters.Tags = None,
+    axes: parameters.Axes = None,
+    source_ref: SourceRef = None,
+    occurrence: Occurrence = None,
+    queue: Queue = False,
+    force: Annotated[bool, typer.Option("--force", help="Skip the guard. For admins.")] = False,
+) -> Remembered:
+    """Write a lesson. One that repeats or contradicts another is held, and the match is shown.
+
+    A hold stores nothing and exits 0; send the text again with --queue to have an admin decide.
+
+    Examples:
+        lessondesk remember 'Pin the Node version in CI' --tag ci
+        lessondesk remember PAY-212 decision 'Uploads time out after 30 s' --queue
+        git log -1 --format=%B | lessondesk remember - --occurrence BUG-412
+    """
+    if len(words) not in (1, 3):
+        raise usage_error("remember takes TEXT, or TOPIC KIND TEXT", "Put the text in quotes.")
+    if len(words) == 3:
+        if topic or kind:
+            raise usage_error("With --topic or --kind, give only TEXT", "Put the text in quotes.")
+        topic, kind = words[:2]
+    if queue and force:
+        raise usage_error("--queue and --force exclude each other")
+    body = text_or_stdin(words[-1])
+    draft = Draft(
+        body=body,
+        title=title,
+        recommendation=recommendation,
+        context=context,
+        topic=topic,
+        kind=kind,
+        category=category,
+        tags=tags,
+        source_ref=source_ref,
+        axes=axes_of(axes),
+    )
+    async with connect() as service:
+        reply = await service.writing.remember(
+            draft, occurrence=occurrence, queue=queue, force=force
+        )
+    name = f"“{reply.title}” ({short_id(reply.id or '')})"
+    stored = {
+        "inserted": f"Stored {name} in {reply.topic}.",
+        "updated": f"Updated {name} to revision {reply.revision}.",
+        "deduped": f"Already stored as {name}.",
+    }
+    sent = Wording(title=title or "", body=body, recommendation=recommendation, context=context)
+    _report(reply, stored.get(reply.result), sent, occurrence)
+    return reply
+
+
+async def edit(
+    lesson: LessonName,
+    body: parameters.Body = None,
+    title: parameters.Title = None,
+    recommendation: parameters.Recommendation = None,
+    context: parameters.Context = None,
+    topic: parameters.Topic = None,
+    kind: parameters.Kind = None,
+    category: parameters.Category = None,
+    tags: parameters.Tags = None,
+    axes: parameters.Axes = None,
+    source_ref: SourceRef = None,
+    occurrence: Occurrence = None,
+    queue: Queue = False,
+    revision: Annotated[
+        int | None, typer.Option(metavar="N", help="Refuse unless this is still its revision.")
+    ] = None,
+) -> Changed:
+    """Change a lesson. What is not named stays, and the old text becomes a revision.
+
+    --tag and --axis replace the whole list, and an empty value empties a field.
+
+    Examples:
+        lessondesk edit 3f2a9c1e --body 'Uploads time out after 300 seconds'
+        lessondesk edit 'Upload timeout' --tag api --tag limits --category ''
+    """
+    changes = Draft(
+        body=body and text_or_stdin(body),
+        title=title,
+        recommendation=recommendation,
+        context=context,
+        topic=topic,
+        kind=kind,
+        category=category,
+        tags=tags and [tag for tag in tags if tag],
+        source_ref=source_ref,
+        axes=axes_of(axes),
+    )
+    if changes == Draft() and occurrence is None:
+        raise usage_error("Nothing to change was given", "See `lessondesk edit --help`.")
+    async with connect() as service:
+        try:
+            reply = await service.writing.edit(
+                lesson, changes, revision=revision, occurrence=occurrence, queue=queue
+            )
+        except LessondeskError as error:
+            if error.code == "stale_revision":
+                error.hint = "Read it again with `lessondesk show`."
+            raise
+    stored = {
+        "changed": f"Edited {named(reply)}; it is at revision {reply.revision}.",
+        "unchanged": f"{named(reply)} already reads so.",
+    }
+    _report(reply, stored.get(reply.result), edited(reply, changes), occurrence)
+    return reply
+
+
+def _report(reply: Guarded, stored: str | None, sent: Wording, occurrence: str | None) -> None:
+    """`stored` says what became of a text that was neither queued nor held."""
+    if stored:
+        say(stored)
+        print_related(reply.related)
+    elif reply.pending_id:
+        times = f", sent {counted(reply.repeats or 1, 'time')}" if reply.repeats != 1 else ""
+        say(f"Queued for review: {short_id(reply.pending_id)} is pending{times}.")
+        print_related(reply.matches)
+    else:
+        _report_hold(reply, sent)
+    if occurrence and not reply.pending_id:
+        say(f"The occurrence {occurrence} was {'counted' if reply.counted else 'not counted'}.")
+    report_landing(reply)
+
+
+def _report_hold(reply: Guarded, sent: Wording) -> None:
+    say(
+        Toned("Held", "warning"),
+        f", not stored: {_HOLDS[reply.conflict_reason or 'semantic_duplicate']}.",
+    )
+    for match in reply.matches[:1]:
+        print_match(match, sent)
+    say()
+    print_related(reply.matches[1:])
+    if reply.suggested_action == "read_the_reason_and_do_not_resend":
+        say("An admin rejected this very text, so it cannot be queued again.")
+    else:
+        say("To have an admin decide, send it again with --queue.")
