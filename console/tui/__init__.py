@@ -1,0 +1,1 @@
+"""The console. It reaches the store only through `console.service`."""

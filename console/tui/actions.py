@@ -1,0 +1,140 @@
+"""The one path of every change: act, report, refresh, offer undo."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from console.errors import LessondeskError, UnavailableError
+from console.service.models import Guarded, Outcome
+from console.tui import ink
+
+if TYPE_CHECKING:
+    from console.tui.app import Lessondesk
+
+Call = Callable[[], Awaitable[Outcome]]
+
+
+@dataclass(frozen=True)
+class Change:
+    """One write, and what the screen does when it is answered or undone."""
+
+    call: Call
+    done: Callable[[Any], None] = lambda _: None
+    refused: Callable[[LessondeskError], None] = lambda _: None
+    undone: Callable[[], None] = lambda: None
+
+
+@dataclass
+class _Step:
+    """What one key did, which one `u` takes back."""
+
+    events: list[tuple[int, Change]] = field(default_factory=list)
+
+
+def as_error(error: Exception) -> LessondeskError:
+    """Only the name of an unexpected error is told: its text could quote a key."""
+    if isinstance(error, LessondeskError):
+        return error
+    return LessondeskError(
+        "internal", f"Something went wrong in the console ({type(error).__name__})", "Try again."
+    )
+
+
+class Actions:
+    """Changes run behind the keys, one at a time and in the order of the keys."""
+
+    def __init__(self, app: "Lessondesk") -> None:
+        self._app = app
+        self._turn = asyncio.Lock()
+        self._steps: list[_Step] = []
+        self._under_way: set[asyncio.Task[None]] = set()
+        self.failures: list[LessondeskError] = []
+        """Refusals since `finish` was called, which the screen had no time to show."""
+        self._finishing = False
+
+    @property
+    def under_way(self) -> int:
+        return len(self._under_way)
+
+    def perform(self, *changes: Change, says: str | None = None) -> None:
+        """`says` stands in for the store's own account of several changes."""
+        step = _Step()
+        self._steps.append(step)
+        self._start(self._perform(step, changes, says))
+
+    def undo(self, event_id: int | None = None) -> None:
+        """The event named, or else the last key's work, even if that is still under way."""
+        step = self._steps.pop() if self._steps and event_id is None else None
+        self._start(self._undo_step(step) if step else self._undo_event(event_id))
+
+    async def finish(self) -> None:
+        self._finishing = True
+        while self._under_way:
+            await asyncio.wait(self._under_way)
+
+    def _start(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(self._in_turn(work))
+        self._under_way.add(task)
+        task.add_done_callback(self._under_way.discard)
+
+    async def _in_turn(self, work: Coroutine[None, None, None]) -> None:
+        async with self._turn:
+            try:
+                await work
+            except Exception as error:
+                self._fail(as_error(error))
+        self._app.changed()
+
+    async def _perform(self, step: _Step, changes: tuple[Change, ...], says: str | None) -> None:
+        outcomes = []
+        for change in changes:
+            try:
+                outcome = await change.call()
+            except Exception as error:
+                self._fail(as_error(error))
+                change.refused(as_error(error))
+                continue
+            if outcome.event_id is not None:
+                step.events.append((outcome.event_id, change))
+            outcomes.append(outcome)
+            if len(outcomes) == len(changes):
+                self._app.say(says or _account(outcome), undoable=bool(step.events))
+            change.done(outcome)
+
+    async def _undo_step(self, step: _Step) -> None:
+        if not step.events:
+            self._app.say("Your last action changed nothing, so nothing was undone", ink.WARN)
+        count = len(step.events)
+        while step.events:
+            event_id, change = step.events[-1]
+            try:
+                await self._undo_event(event_id)
+            except UnavailableError:
+                self._steps.append(step)
+                raise
+            step.events.pop()
+            change.undone()
+        if count > 1:
+            self._app.say(f"Undid all {count} decisions")
+
+    async def _undo_event(self, event_id: int | None) -> None:
+        outcome = await self._app.service.log.undo(event_id)
+        self._steps = [
+            step for step in self._steps if [n for n, _ in step.events] != [outcome.undone.id]
+        ]
+        self._app.say(_account(outcome))
+
+    def _fail(self, error: LessondeskError) -> None:
+        self._app.complain(error)
+        if self._finishing:
+            self.failures.append(error)
+
+
+def _account(outcome: Outcome) -> str:
+    told = ink.sentence(outcome.summary or "nothing changed")
+    if isinstance(outcome, Guarded) and outcome.pending_id:
+        return f"{told if outcome.summary else 'Sent again'}: it waits in the inbox"
+    if len(outcome.updated_in) > 1:
+        return f"{told} (in: {', '.join(outcome.updated_in)})"
+    return told

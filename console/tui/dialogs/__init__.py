@@ -1,0 +1,1 @@
+"""What opens over a screen: forms, pickers and notices."""

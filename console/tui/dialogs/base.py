@@ -1,0 +1,32 @@
+from typing import TYPE_CHECKING, cast
+
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widget import Widget
+
+from console.tui import ink
+
+if TYPE_CHECKING:
+    from console.tui.app import Lessondesk
+
+
+class Dialog(ModalScreen[None]):
+    """A box over the screen. Ctrl-C closes it too, since Esc can be lost over SSH."""
+
+    BINDINGS = [Binding("escape,ctrl+c", "close", priority=True)]
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.console = cast("Lessondesk", self.app)
+        self._heading = title
+
+    def box(self, *children: Widget, keys: str, large: bool = False) -> Vertical:
+        box = Vertical(*children, id="dialog", classes="-large" if large else "")
+        box.border_title = ink.line(self._heading)
+        box.border_subtitle = ink.line(keys)
+        return box
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()

@@ -1,0 +1,117 @@
+"""Choose one thing from a list that narrows as you type."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from console.tui import ink
+from console.tui.dialogs.base import Dialog
+from console.tui.dialogs.inputs import LineInput
+from console.tui.feed import Feed
+from console.tui.paging import Batch
+from console.tui.widgets.row_list import RowList
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    choose: Callable[[], Awaitable[None] | None]
+    detail: str = ""
+    note: str = ""
+
+
+Finder = Callable[[str], Awaitable[Sequence[Option]]]
+
+
+class Picker(Dialog):
+    """`options` is a list, or else asks the store about what was typed."""
+
+    BINDINGS = [
+        Binding("down,tab,ctrl+n", "move(1)"),
+        Binding("up,shift+tab,ctrl+p", "move(-1)"),
+    ]
+
+    def __init__(self, title: str, options: Sequence[Option] | Finder) -> None:
+        super().__init__(title)
+        self._options = options
+        self._input = LineInput(placeholder="Type to narrow the list")
+        self.feed: Feed[Option] = Feed(self._fetch, id)
+        self._list = RowList(self.feed, _draw)
+        self._listed_for: str | None = None
+
+    def compose(self) -> ComposeResult:
+        if not callable(self._options):
+            self._list.styles.height = min(len(self._options), 14) + 1
+        yield self.box(
+            self._input, self._list, keys="↑↓ move · enter choose · esc or ctrl+c cancel"
+        )
+
+    def on_mount(self) -> None:
+        self.set_focus(self._input)
+        self.on_input_changed()
+
+    @work(exclusive=True)
+    async def _narrow_behind(self) -> None:
+        await self._narrow()
+
+    def on_input_changed(self) -> None:
+        self._narrow_behind()
+
+    async def _fetch(self, _: str | None) -> Batch[Option]:
+        typed = self._input.value.strip()
+        if callable(self._options):
+            return Batch(await self._options(typed))
+        words = typed.casefold().split()
+        fitting = [
+            option
+            for option in self._options
+            if all(word in f"{option.label} {option.detail}".casefold() for word in words)
+        ]
+        return Batch(
+            sorted(fitting, key=lambda o: not o.label.casefold().startswith(typed.casefold()))
+        )
+
+    async def _narrow(self) -> None:
+        if (typed := self._input.value) == self._listed_for:
+            return
+        self._listed_for = None
+        self.feed.restart()
+        try:
+            await self.feed.load()
+        except Exception as error:
+            self.console.complain(error)
+        self._listed_for = typed
+        self._list.redraw()
+
+    def action_move(self, by: int) -> None:
+        self.feed.move_to(self.feed.index + by)
+        self._list.redraw()
+
+    def on_row_list_pointed(self, message: RowList.Pointed) -> None:
+        self.action_move(message.index - self.feed.index)
+        if message.chosen:
+            self.console.call_later(self._choose)
+
+    async def on_input_submitted(self) -> None:
+        if not callable(self._options):
+            await self._narrow()
+        self.console.call_later(self._choose)
+
+    async def _choose(self) -> None:
+        if (option := self.feed.current) and self.is_active:
+            await self.console.pop_screen()
+            if inspect.isawaitable(result := option.choose()):
+                await result
+
+
+def _draw(option: Option, width: int, _roomy: bool) -> ink.Lines:
+    label = ink.line(option.label)
+    if option.detail:
+        label = ink.join(
+            ink.fit(label, max(14, label.cell_length)), "  ", ink.line(option.detail, ink.MUTED)
+        )
+    return [ink.spread(label, ink.line(option.note, ink.PRIMARY), width)]

@@ -1,0 +1,123 @@
+"""Text for the screen. `line` and `prose` sanitise, and `Content` is never read as markup.
+
+The tones are variables of `styles/themes.toml`.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+from textual.content import Content
+
+from console.text import sanitise, sanitise_line
+
+Lines = list[Content]
+
+MUTED = "$muted"
+FAINT = "$faint"
+PRIMARY = "$primary"
+SECONDARY = "$secondary"
+ACCENT = "$accent"
+GOOD = "$success"
+WARN = "$warning"
+BAD = "$error"
+STRONG = "bold"
+KEY = "bold $primary"
+CURSOR = "on $cursor"
+
+BLANK = Content("")
+
+
+def line(text: str, tone: str = "") -> Content:
+    return Content.assemble((sanitise_line(text), tone))
+
+
+def prose(text: str, tone: str = "") -> Content:
+    return Content.assemble((sanitise(text), tone))
+
+
+def join(*parts: Content | str) -> Content:
+    return Content.assemble(*(prose(part) if isinstance(part, str) else part for part in parts))
+
+
+def dotted(*parts: Content | str | None, tone: str = MUTED) -> Content:
+    """The parts that are there, with dots between them."""
+    present = [line(part, tone) if isinstance(part, str) else part for part in parts if part]
+    return prose(" · ", MUTED).join(present)
+
+
+def wrap(text: Content, width: int) -> Lines:
+    return text.wrap(max(width, 2)) or [BLANK]
+
+
+def fit(text: Content, width: int) -> Content:
+    return text.truncate(max(width, 0), ellipsis=True, pad=True)
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """Both ends of a line. The left gives way."""
+    return join(fit(left, width - right.cell_length - 1), " ", right)
+
+
+def hanging(lead: Content, text: Content, width: int) -> Lines:
+    first, *rest = wrap(text, width - lead.cell_length)
+    return [join(lead, first), *(more.pad_left(lead.cell_length) for more in rest)]
+
+
+def heading(title: str, width: int, note: str = "") -> Content:
+    text = dotted(line(title, f"bold {PRIMARY}"), note).truncate(width, ellipsis=True)
+    return join(text, " ", prose("─" * (width - text.cell_length - 1), FAINT))
+
+
+def section(title: str, body: Lines, width: int, note: str = "") -> Lines:
+    """Nothing at all when there is no body."""
+    return [BLANK, heading(title, width, note), *body] if body else []
+
+
+def facts(pairs: Iterable[tuple[str, Content | str | None]], width: int) -> Lines:
+    """Labels with their values, leaving out those that have none."""
+    present = [(label, value) for label, value in pairs if value]
+    indent = max((len(label) for label, _ in present), default=0) + 2
+    return [
+        row
+        for label, value in present
+        for row in hanging(fit(line(label, MUTED), indent), join(value), width)
+    ]
+
+
+def beside(columns: Sequence[Lines], width: int, gap: Content) -> Lines:
+    """Columns that are each `width` wide."""
+    return [
+        gap.join(fit(cell, width) for cell in cells)
+        for cells in zip_longest(*columns, fillvalue=BLANK)
+    ]
+
+
+def meter(share: float, width: int, tone: str) -> Content:
+    filled = max(round(share * width), share > 0)
+    return join(prose("━" * filled, tone), prose("─" * (width - filled), FAINT))
+
+
+def confidence_tone(confidence: float) -> str:
+    return GOOD if confidence >= 0.8 else WARN if confidence < 0.5 else PRIMARY
+
+
+def confidence(value: float) -> Content:
+    return line(f"{value:.2f}", confidence_tone(value))
+
+
+def who(name: str, agent: str | None) -> str:
+    return f"{name} ({agent})" if agent else name
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def placard(title: Content, paragraphs: Sequence[Content], width: int, height: int) -> Lines:
+    """A few words in the middle of a pane that has nothing else to show."""
+    room = min(width, 68)
+    body = [title]
+    for paragraph in paragraphs:
+        body += [BLANK, *wrap(paragraph, room)]
+    centred = [row.pad_left(max(0, (width - row.cell_length) // 2)) for row in body]
+    return [BLANK] * max(0, (height - len(body)) // 2 - 1) + centred

@@ -1,0 +1,271 @@
+"""What every screen shares: the bars, the common keys, and the way a key becomes an action."""
+
+import inspect
+from collections.abc import Awaitable, Coroutine
+from typing import TYPE_CHECKING, Any, ClassVar, cast
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.screen import Screen
+
+from console.errors import LessondeskError, UnavailableError
+from console.service.client import Service
+from console.tui import ink
+from console.tui.keys import Key, bindings
+from console.tui.widgets.bars import Bar, Hint, KeyBar, StatusLine, TabBar
+from console.tui.widgets.reader import Reader
+
+if TYPE_CHECKING:
+    from console.tui.app import Lessondesk
+    from console.tui.dialogs.base import Dialog
+
+TABS = [
+    Key("screen.inbox", "1", "Inbox", "Go to the inbox"),
+    Key("screen.lessons", "2", "Lessons", "Go to the lessons"),
+    Key("screen.duplicates", "3", "Duplicates", "Go to duplicates and conflicts"),
+    Key("screen.stats", "4", "Stats", "Go to the statistics"),
+    Key("screen.rules", "5", "Rules", "Go to the rules"),
+    Key("screen.log", "6", "Log", "Go to the log"),
+    Key("screen.team", "7", "Team", "Go to the team"),
+]
+MOVES = [
+    Key("list.down", "j,down", "Down", "Next row"),
+    Key("list.up", "k,up", "Up", "Previous row"),
+]
+COMMON_KEYS = [
+    Key("app.undo", "u", "Undo", "Undo your latest action", needs="member", in_bar=True),
+    Key("app.back", "escape,backspace", "Back", "Clear marks or the filter, or go back"),
+    Key("app.palette", ":,ctrl+p", "Commands", "Find any command by name"),
+    Key("app.help", "?", "Help", "Explain this screen and its keys"),
+    Key("app.theme", "T", "Theme", "Switch between dark and light"),
+    Key("app.quit", "q,ctrl+c", "Quit", "Quit, once changes under way are saved"),
+    *TABS,
+]
+
+
+class DeskScreen(Screen[None], inherit_bindings=False):
+    KEYS: ClassVar[list[Key]] = []
+    HELP: ClassVar[str] = ""
+    AUTO_FOCUS = ""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        cls.BINDINGS = bindings(cls.KEYS)
+        super().__init_subclass__(inherit_bindings=False, **options)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.console = cast("Lessondesk", self.app)
+        self.service: Service = self.console.service
+        self.keymap = self.service.settings.keymap
+        self.reader = Reader()
+        self.panes = Container(self.reader, id="panes")
+        self.tab_bar, self.status_line, self.key_bar = TabBar(), StatusLine(), KeyBar()
+        self.came_from: str | None = None
+        self._keys = {key.id: key for key in self.KEYS}
+
+    def compose(self) -> ComposeResult:
+        yield from (self.tab_bar, self.panes, self.status_line, self.key_bar)
+
+    # What a screen fills in.
+
+    def reload(self, *, own: bool = False) -> None:
+        """Read the store again. `own` says that this console has just changed it."""
+        raise NotImplementedError
+
+    def applies(self, key: Key) -> bool:
+        """Whether the key makes sense for what is on screen."""
+        return True
+
+    def label(self, key: Key) -> str:
+        return key.label
+
+    def activity(self) -> Content | None:
+        """Work in the background, for the status line."""
+        return None
+
+    # Keys.
+
+    def offered(self, key: Key) -> bool:
+        if key.needs and (self.console.pulse is None or self.service.session.refusal(key.needs)):
+            return False
+        return self.applies(key)
+
+    def hint(self, key_id: str, words: str) -> Content:
+        key = self._keys[key_id].shown(self.keymap)[0]
+        return ink.join(ink.line(key, ink.KEY), " ", ink.line(words, ink.MUTED))
+
+    async def action_press(self, key_id: str) -> None:
+        key = self._keys[key_id]
+        self.console.clear_message(now=key.needs is not None and not self.console.actions.under_way)
+        try:
+            if key.needs and (refusal := self.service.session.refusal(key.needs)):
+                raise refusal
+            if inspect.isawaitable(result := self.run_key(key)):
+                await result
+        except Exception as error:
+            self.console.complain(error)
+        self.draw_bars()
+
+    def run_key(self, key: Key, *arguments: object) -> Awaitable[None] | None:
+        if key in TABS:
+            return self._switch(key.action)
+        if not self.applies(key):
+            self.console.say(f"“{key.label}” does not apply here", ink.WARN)
+            return None
+        result: Awaitable[None] | None = getattr(self, f"action_{key.action}")(*arguments)
+        return result
+
+    async def on_bar_clicked(self, message: Bar.Clicked) -> None:
+        self.console.call_later(self.action_press, message.key_id)
+
+    async def go(self, name: str) -> "DeskScreen":
+        """Open another screen, from which Back leads here."""
+        here = self.console.current_mode
+        await self._switch(name)
+        self.console.desk.came_from = here
+        return self.console.desk
+
+    async def _switch(self, name: str) -> None:
+        await self.console.switch_mode(name)
+        self.console.desk.came_from = None
+
+    async def action_back(self) -> None:
+        if self.came_from:
+            await self._switch(self.came_from)
+
+    def action_undo(self) -> None:
+        self.console.actions.undo()
+
+    async def action_quit(self) -> None:
+        await self.console.action_quit()
+
+    def action_theme(self) -> None:
+        themes = self.console.themes
+        self.console.theme = themes[(themes.index(self.console.theme) + 1) % len(themes)]
+
+    async def action_help(self) -> None:
+        from console.tui.dialogs.help import help_for
+
+        await self.open(help_for(self))
+
+    async def action_palette(self) -> None:
+        from console.tui.dialogs.help import palette_for
+
+        await self.open(palette_for(self))
+
+    async def open(self, dialog: "Dialog") -> None:
+        await self.console.push_screen(dialog)
+
+    def background(self, work: Coroutine[Any, Any, None], group: str) -> None:
+        """Run `work` behind the keys. If it fails, that is a message."""
+
+        async def guarded() -> None:
+            try:
+                await work
+            except Exception as error:
+                self.console.complain(error)
+
+        self.run_worker(guarded(), group=group)
+
+    # The bars.
+
+    def on_screen_resume(self) -> None:
+        self.pulse_changed()
+
+    def on_resize(self) -> None:
+        self.draw_bars()
+
+    def pulse_changed(self) -> None:
+        self.draw_bars()
+        if not self.console.trouble:
+            self.reload()
+
+    def draw_bars(self) -> None:
+        pulse, trouble = self.console.pulse, self.console.trouble
+        counts = (
+            {"inbox": pulse.pending, "duplicates": pulse.duplicates + pulse.conflicts}
+            if pulse
+            else {}
+        )
+        mode = self.console.current_mode
+        tabs = [
+            Hint(
+                key.id,
+                key.shown(self.keymap)[0],
+                key.label,
+                counts.get(key.action, 0),
+                key.action == mode,
+            )
+            for key in TABS
+        ]
+        role = "read-only" if self.service.session.read_only else pulse.role if pulse else ""
+        team = pulse.team_name if pulse else "connecting"
+        person = f"{ink.who(pulse.display_name, pulse.agent)} · {role}" if pulse else ""
+        signed = self.tab_bar.show(tabs, team, person, self._link())
+        about = [self.HELP.partition("\n")[0]] if signed else [team, person, self.service.store]
+        resting = self.activity() or ink.dotted(*about)
+        if trouble:
+            resting = ink.line(explain(trouble), ink.WARN)
+        else:
+            resting = resting.truncate(self.app.size.width - 2, ellipsis=True)
+        self.status_line.show(self.console.message or resting)
+        offered = [key for key in self.KEYS if key.in_bar and self.offered(key)]
+        always = [self._keys[key_id] for key_id in ("app.palette", "app.quit", "app.help")]
+        self.key_bar.show(self._hints(offered), self._hints(always))
+
+    def _hints(self, keys: list[Key]) -> list[Hint]:
+        return [Hint(key.id, key.shown(self.keymap)[0], self.label(key)) for key in keys]
+
+    def _link(self) -> Content:
+        if trouble := self.console.trouble:
+            state = "offline" if isinstance(trouble, UnavailableError) else "no access"
+            return ink.line(f"○ {state}", f"bold {ink.BAD}")
+        store = ink.line(self.service.store).truncate(self.app.size.width // 8, ellipsis=True)
+        return ink.join(ink.prose("● ", ink.GOOD if self.console.pulse else ink.MUTED), store)
+
+    # States with nothing to list.
+
+    def show_placard(self, title: Content, *paragraphs: Content | str) -> None:
+        body = [
+            ink.prose(part, ink.MUTED) if isinstance(part, str) else part for part in paragraphs
+        ]
+        self.reader.show(lambda width: ink.placard(title, body, width, self.reader.size.height))
+
+    def show_waiting(self, error: LessondeskError | None) -> None:
+        """Before the first answer: loading, offline or forbidden."""
+        if error is None:
+            self.show_placard(ink.line("Loading…", ink.MUTED))
+        elif isinstance(error, UnavailableError):
+            title = ink.line("○ The store does not answer", f"bold {ink.WARN}")
+            self.show_placard(title, str(error), "This screen fills in by itself when it is back.")
+        else:
+            title = ink.line("✗ This cannot be shown", f"bold {ink.BAD}")
+            self.show_placard(title, ink.sentence(str(error)))
+
+    def show_first_run(self) -> bool:
+        """Say how to begin, if the store has no lessons yet."""
+        if self.console.pulse is None or self.console.pulse.has_lessons:
+            return False
+        steps = (
+            ("Bring the lessons you have", "lessondesk import lessons.json"),
+            ("Connect your coding agent", "lessondesk setup"),
+            ("Write one yourself", 'lessondesk remember "…"'),
+            ("Look around sample data", "lessondesk --demo"),
+        )
+        self.show_placard(
+            ink.line("Welcome to Lessondesk", f"bold {ink.SECONDARY}"),
+            "This store has no lessons yet. In another terminal:",
+            *(
+                ink.join(f"{what:28}", ink.fit(ink.line(how, ink.ACCENT), 30))
+                for what, how in steps
+            ),
+            "Whatever arrives shows here by itself.",
+        )
+        return True
+
+
+def explain(trouble: LessondeskError) -> str:
+    if isinstance(trouble, UnavailableError):
+        return "The store does not answer. Trying again; what you have typed is kept."
+    return ink.sentence(str(trouble))

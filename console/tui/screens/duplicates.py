@@ -1,0 +1,305 @@
+"""Clusters of lessons that repeat each other, and pairs that contradict each other."""
+
+import asyncio
+from collections.abc import Coroutine
+from functools import partial
+from importlib import import_module
+
+from textual.content import Content
+
+from console.service.models import Changed, Cluster, ClusterKind, ClusterPage, Lesson, ScanProgress
+from console.text import counted
+from console.tui import ink
+from console.tui.actions import Call
+from console.tui.dialogs.editor import changes_in, lesson_fields
+from console.tui.dialogs.form import Form
+from console.tui.dialogs.notice import Answer, Notice
+from console.tui.keys import Key
+from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.views import cluster as view
+from console.tui.views.diff import whole
+
+_Admin = partial(Key, needs="admin", on_row=True, in_bar=True)
+_CONFLICT_LABELS = {
+    "merge": "Settle",
+    "keeper": "Swap",
+    "keep_apart": "No conflict",
+    "switch": "Duplicates",
+}
+
+
+class DuplicatesScreen(BrowseScreen[Cluster]):
+    HELP = """Lessons that say the same, or the opposite, the most certain first.
+    Merging passes votes, tags, links and occurrences to the keeper. Of two lessons in conflict one
+    stands and the other is removed. Nothing changes until you press a key."""
+    KEYS = [
+        _Admin("duplicates.merge", "m", "Merge", "Merge into the keeper, or settle the conflict"),
+        _Admin(
+            "duplicates.keeper", "space", "Keeper", "Make the lesson on the left the one that stays"
+        ),
+        _Admin(
+            "duplicates.keep_apart", "n", "Not duplicates", "Keep them all, until a text changes"
+        ),
+        Key(
+            "duplicates.switch",
+            "c,tab",
+            "Conflicts",
+            "Switch between duplicates and conflicts",
+            in_bar=True,
+        ),
+        Key(
+            "duplicates.next",
+            "l,right",
+            "Next",
+            "Compare the next lesson",
+            on_row=True,
+            in_bar=True,
+        ),
+        Key(
+            "duplicates.previous", "h,left", "Previous", "Compare the previous lesson", on_row=True
+        ),
+        _Admin(
+            "duplicates.leave_out",
+            "x",
+            "Leave out",
+            "Leave the lesson on the left out of the merge",
+        ),
+        _Admin("duplicates.edit", "e", "Edit", "Edit the keeper, then merge"),
+        Key(
+            "duplicates.scan",
+            "s",
+            "Scan",
+            "Look for duplicates and conflicts",
+            "admin",
+            in_bar=True,
+        ),
+        *BROWSE_KEYS,
+    ]
+    DEPARTED = "settled or regrouped elsewhere"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.kind: ClusterKind = "duplicate"
+        self.progress: ScanProgress | None = None
+        self._keeper_id = ""
+        self._pointer = 0
+        self._left_out: set[str] = set()
+        self._just_opened = False
+
+    async def fetch(self, after: str | None) -> ClusterPage:
+        return await self.service.duplicates.page(self.kind, after=after)
+
+    def identify(self, row: Cluster) -> str:
+        return row.id
+
+    def reads_differently(self, shown: Cluster, fresh: Cluster) -> bool:
+        return _revisions(shown) != _revisions(fresh)
+
+    def row_opened(self, row: Cluster) -> None:
+        self._keeper_id, self._pointer, self._left_out = row.keeper_id, 0, set()
+
+    def _keeper(self, row: Cluster) -> Lesson:
+        return next(lesson for lesson in row.lessons if lesson.id == self._keeper_id)
+
+    def _others(self, row: Cluster) -> list[Lesson]:
+        return [lesson for lesson in row.lessons if lesson.id != self._keeper_id]
+
+    def _merging(self, row: Cluster) -> list[str]:
+        return [lesson.id for lesson in self._others(row) if lesson.id not in self._left_out]
+
+    def _pointed(self, row: Cluster) -> Lesson:
+        others = self._others(row)
+        return others[self._pointer % len(others)]
+
+    def draw_row(self, row: Cluster, width: int, roomy: bool) -> ink.Lines:
+        return view.cluster_row(row, width, roomy)
+
+    def draw_detail(self, row: Cluster, width: int) -> ink.Lines:
+        keeper = self._keeper(row)
+        why = f"suggested, as {row.keeper_reason}" if keeper.id == row.keeper_id else "your choice"
+        if row.kind == "conflict":
+            cause = row.cause.summary if row.cause else "these contradict each other"
+            top = ink.join(ink.line("Conflict", f"bold {ink.BAD}"), "  ", ink.line(cause))
+            plan = f"lets the right one stand ({why})"
+        else:
+            top = ink.join(ink.line("Keeper", f"bold {ink.GOOD}"), "  ", why)
+            plan = f"merges {counted(len(self._merging(row)), 'lesson')} into “{keeper.title}”"
+        lines = ink.wrap(top, width)
+        if not self.service.session.refusal("admin"):
+            lines += ink.wrap(self.hint("duplicates.merge", plan), width)
+        return lines + view.compare(
+            row, keeper, self._pointed(row), self._left_out, width, plain=self.app.no_color
+        )
+
+    def list_title(self) -> Content:
+        pulse = self.console.pulse
+        counts = {
+            "duplicate": pulse.duplicates if pulse else 0,
+            "conflict": pulse.conflicts if pulse else 0,
+        }
+        views = [
+            ink.line(f"[{kind.title()}s {count}]")
+            if kind == self.kind
+            else ink.line(f"{kind.title()}s {count}", f"not bold {ink.MUTED}")
+            for kind, count in counts.items()
+        ]
+        return Content("  ").join(views)
+
+    def detail_title(self, row: Cluster) -> Content:
+        return ink.dotted(
+            ink.line(counted(len(row.lessons), "lesson"), f"bold {ink.ACCENT}"),
+            f"{row.certainty:.0%} certain",
+        )
+
+    def show_empty(self) -> None:
+        pulse = self.console.pulse
+        if self.progress:
+            self.show_placard(
+                ink.line("Scanning…", ink.STRONG), "You can use the other screens meanwhile."
+            )
+        elif pulse and pulse.unscanned and pulse.has_lessons:
+            how = self.hint("duplicates.scan", "scans now")
+            ask = self.service.session.refusal("admin")
+            self.show_placard(
+                ink.line("Some lessons are not scanned yet", ink.STRONG),
+                "An admin can scan them." if ask else how,
+            )
+        elif not self.show_first_run():
+            other = "conflicts" if self.kind == "duplicate" else "duplicates"
+            self.show_placard(
+                ink.line(f"✓ No {self.kind}s", f"bold {ink.GOOD}"),
+                self.hint("duplicates.switch", f"shows {other}"),
+            )
+
+    def label(self, key: Key) -> str:
+        return _CONFLICT_LABELS.get(key.action, key.label) if self.kind == "conflict" else key.label
+
+    def fits(self, key: Key, row: Cluster) -> bool:
+        if key.action in ("next", "previous", "leave_out"):
+            return len(row.lessons) > 2
+        if key.action == "edit" and row.kind == "conflict":
+            return False
+        return key.action not in ("merge", "edit") or bool(self._merging(row))
+
+    # Choosing.
+
+    def show_kind(self, kind: ClusterKind) -> None:
+        self.kind = kind
+        self.restart()
+
+    def action_switch(self) -> None:
+        self.show_kind("conflict" if self.kind == "duplicate" else "duplicate")
+
+    def action_next(self, row: Cluster) -> None:
+        self._pointer += 1
+        self.draw_shown(new_subject=True)
+
+    def action_previous(self, row: Cluster) -> None:
+        self._pointer -= 1
+        self.draw_shown(new_subject=True)
+
+    def action_keeper(self, row: Cluster) -> None:
+        self._keeper_id = self._pointed(row).id
+        self._left_out.discard(self._keeper_id)
+        self.draw_shown(new_subject=True)
+
+    def action_leave_out(self, row: Cluster) -> None:
+        self._left_out ^= {self._pointed(row).id}
+        self.draw_shown()
+
+    # Settling.
+
+    def _merge(self, row: Cluster) -> "partial[Coroutine[None, None, Changed]]":
+        return partial(
+            self.service.duplicates.merge,
+            self._keeper_id,
+            self._merging(row),
+            revisions=_revisions(row),
+        )
+
+    def _settle(self, row: Cluster, call: Call) -> None:
+        self.console.actions.perform(self.settling(row, call))
+
+    async def action_merge(self, row: Cluster) -> None:
+        if row.kind == "duplicate":
+            self._settle(row, self._merge(row))
+            return
+        falls = self._pointed(row)
+        settle = partial(self.service.duplicates.settle_conflict, self._keeper_id, falls.id)
+        answer = Answer("y", "remove", partial(self._settle, row, settle))
+        await self.open(
+            Notice("Remove this lesson, so that the other stands?", partial(whole, falls), [answer])
+        )
+
+    def action_keep_apart(self, row: Cluster) -> None:
+        self._settle(row, partial(self.service.duplicates.keep_apart, list(_revisions(row))))
+
+    async def action_edit(self, row: Cluster) -> None:
+        merge, keeper = self._merge(row), self._keeper(row)
+
+        def submit(form: Form) -> None:
+            form.save(
+                partial(merge, changes=changes_in(form)),
+                lambda _: self.drop(row),
+                partial(self.seek, row.id),
+            )
+
+        await self.open(
+            Form(
+                "Edit the keeper, then merge",
+                lesson_fields(keeper),
+                submit,
+                verb="Merge",
+                draft=f"edit {keeper.id}",
+            )
+        )
+
+    # Scanning.
+
+    def on_screen_resume(self) -> None:
+        self._just_opened = True
+
+    def pulse_changed(self) -> None:
+        super().pulse_changed()
+        if self._just_opened and (pulse := self.console.pulse):
+            self._just_opened = False
+            if pulse.unscanned and not self.service.session.refusal("admin"):
+                self.action_scan(asked=False)
+
+    def action_scan(self, *, asked: bool = True) -> None:
+        if self.progress is None:
+            self._advance(ScanProgress(step="Starting", done=0, total=0))
+            self.background(self._scan(asked), "scan")
+
+    async def _scan(self, asked: bool) -> None:
+        try:
+            # Importing numpy on the event loop would hold up the keys.
+            await asyncio.to_thread(import_module, "console.service.scan")
+            from console.service.scan import scan
+
+            report = await scan(self.service, self._advance)
+        finally:
+            self.progress = None
+        if asked or not self.console.message:
+            found = (
+                counted(report.duplicates, "cluster")
+                + " and "
+                + counted(report.conflicts, "conflict")
+            )
+            self.console.say(f"Scanned{' by words' if report.mode == 'words' else ''}: {found}")
+        self.console.changed()
+
+    def _advance(self, progress: ScanProgress) -> None:
+        self.progress = progress
+        self.draw_bars()
+
+    def activity(self) -> Content | None:
+        if (progress := self.progress) is None:
+            return None
+        bar = ink.meter(progress.done / max(progress.total, 1), 20, ink.ACCENT)
+        count = f" {progress.done:,} of {progress.total:,}" if progress.total else ""
+        return ink.join(ink.line(f"Scan · {progress.step}", ink.ACCENT), " ", bar, count)
+
+
+def _revisions(cluster: Cluster) -> dict[str, int]:
+    return {lesson.id: lesson.revision for lesson in cluster.lessons}

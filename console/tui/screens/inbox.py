@@ -1,0 +1,369 @@
+"""The inbox: read a proposal beside what it would replace, and decide with one key."""
+
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import TYPE_CHECKING, get_args
+
+from textual.content import Content
+
+from console.service.models import Decision, Match, Status, Submission, SubmissionPage
+from console.text import counted
+from console.tui import ink
+from console.tui.actions import Call, Change
+from console.tui.keys import Key
+from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.views import submission as view
+from console.tui.views.diff import whole
+
+if TYPE_CHECKING:
+    from console.tui.dialogs.form import Form
+
+_Admin = partial(Key, needs="admin", on_row=True)
+_NO_FILTER = {"contains": "", "topic": "", "author": "", "kind": "", "status": "pending"}
+_EDITED = {"title", "body", "recommendation", "context", "topic", "category", "tags", "kind"}
+_LABELS = {
+    ("flag", "approve"): "Remove",
+    ("flag", "reject"): "Restore",
+    ("flag", "edit"): "Correct",
+    ("removal", "approve"): "Remove",
+    ("removal", "reject"): "Keep",
+    ("removal", "edit"): "Correct",
+}
+
+
+class InboxScreen(BrowseScreen[Submission]):
+    HELP = """What agents and members sent for review, the oldest first.
+    Each row is shown beside the lesson it would replace, with the changed words marked and the
+    cause of a conflict underlined. A decision takes one key, and can be undone."""
+    KEYS = [
+        _Admin(
+            "inbox.approve", "a", "Approve", "Approve it in place of the match shown", in_bar=True
+        ),
+        _Admin("inbox.keep_both", "b", "Keep both", "Approve it beside its match", in_bar=True),
+        _Admin(
+            "inbox.duplicate", "d", "Duplicate", "Count it as a repeat of its match", in_bar=True
+        ),
+        _Admin("inbox.edit", "e", "Edit", "Edit it, then approve it", in_bar=True),
+        _Admin("inbox.reject", "r", "Reject", "Reject it, or all the marked rows", in_bar=True),
+        Key("inbox.filter", "/", "Filter", "Filter by text, topic, author and status", in_bar=True),
+        Key("inbox.next_match", "m", "Match", "Choose the next match", on_row=True, in_bar=True),
+        _Admin("inbox.mark", "space", "Mark", "Mark it, to reject several at once", in_bar=True),
+        _Admin("inbox.approve_with_note", "A", "Approve…", "Approve it with a note"),
+        _Admin("inbox.reject_with_note", "R", "Reject…", "Reject it with a note for its sender"),
+        Key(
+            "inbox.make_rule",
+            "p",
+            "Make rule",
+            "Propose the rejection note as a rule",
+            "admin",
+            in_bar=True,
+        ),
+        Key("inbox.open_match", "enter", "Open", "Open the match in Lessons", on_row=True),
+        *BROWSE_KEYS,
+    ]
+    DEPARTED = "decided elsewhere"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._filter = dict(_NO_FILTER)
+        self._target_id: str | None = None
+        self._last_note: str | None = None
+
+    async def fetch(self, after: str | None) -> SubmissionPage:
+        wanted = self._filter
+        return await self.service.inbox.page(
+            status=wanted["status"],
+            topic=wanted["topic"] or None,
+            author=wanted["author"] or None,
+            kind=wanted["kind"] or None,
+            contains=wanted["contains"] or None,
+            newest_first=wanted["status"] != "pending",
+            after=after,
+            limit=20,
+        )
+
+    def identify(self, row: Submission) -> str:
+        return row.id
+
+    def target(self, row: Submission) -> Match | None:
+        return next((match for match in view.replaceable(row) if match.id == self._target_id), None)
+
+    def row_opened(self, row: Submission) -> None:
+        if row.id not in self.refusals or self.target(row) is None:
+            self._target_id = row.target_id
+
+    def story_id(self, row: Submission) -> str | None:
+        return target.id if (target := self.target(row)) else None
+
+    def reads_differently(self, shown: Submission, fresh: Submission) -> bool:
+        def versions(row: Submission) -> list[object]:
+            return [row.target_id, *((m.id, m.revision, m.state) for m in row.matches)]
+
+        return versions(shown) != versions(fresh)
+
+    def draw_row(self, row: Submission, width: int, roomy: bool) -> ink.Lines:
+        return view.submission_row(row, width, roomy, refused=row.id in self.refusals)
+
+    def draw_detail(self, row: Submission, width: int) -> ink.Lines:
+        target = self.target(row)
+        return view.present(
+            row, target, self.story, self._offers(row), width, plain=self.app.no_color
+        )
+
+    def _offers(self, row: Submission) -> Content:
+        if row.status != "pending":
+            return ink.BLANK
+        if self.service.session.refusal("admin"):
+            return ink.line("It waits for an admin.", ink.MUTED)
+        offers = [self.hint("inbox.approve", view.plan(row, self.target(row)))]
+        if view.asks_removal(row):
+            keeps = "restores it" if row.type == "flag" else "keeps it"
+            offers += [self.hint("inbox.reject", keeps), self.hint("inbox.edit", "corrects it")]
+        elif len(self._choices(row)) > 1:
+            offers.append(self.hint("inbox.next_match", "next match"))
+        return ink.dotted(*offers)
+
+    def list_title(self) -> Content:
+        status, marked = self._filter["status"], len(self.row_list.marked)
+        terms = (value for name, value in self._filter.items() if name != "status")
+        return ink.dotted(status.title(), *terms, f"{marked} marked" if marked else None, tone="")
+
+    def detail_title(self, row: Submission) -> Content:
+        return view.submission_heading(row)
+
+    def show_empty(self) -> None:
+        if self._filter != _NO_FILTER:
+            self.show_placard(
+                ink.line("Nothing fits this filter", ink.STRONG), self.hint("app.back", "clears it")
+            )
+        elif not self.show_first_run():
+            admin = self.console.pulse is None or self.console.pulse.role == "admin"
+            self.show_placard(
+                ink.line("✓ Nothing waits for review", f"bold {ink.GOOD}"),
+                "Submissions, rule proposals, removal requests and flags arrive here by themselves."
+                if admin
+                else "Only admins see the whole inbox. What you send for review shows here.",
+                ink.dotted(
+                    self.hint("screen.duplicates", "duplicates"),
+                    self.hint("inbox.filter", "past decisions"),
+                ),
+            )
+
+    def label(self, key: Key) -> str:
+        if key.action == "reject" and self.row_list.marked:
+            return f"Reject {len(self.row_list.marked)}"
+        return _LABELS.get((self.shown.type if self.shown else "", key.action), key.label)
+
+    def applies(self, key: Key) -> bool:
+        return bool(self._rule_text()) if key.action == "make_rule" else super().applies(key)
+
+    def fits(self, key: Key, row: Submission) -> bool:
+        if key.action == "open_match":
+            return self.target(row) is not None
+        if key.action == "next_match":
+            return len(self._choices(row)) > 1
+        if key.action in ("keep_both", "duplicate") and (
+            view.asks_removal(row) or not self.target(row)
+        ):
+            return False
+        return row.status == "pending"
+
+    # Deciding.
+
+    def _approval(self, row: Submission) -> "partial[Coroutine[None, None, Decision]]":
+        """Names exactly what is on screen: this match at this revision, or no match at all."""
+        target = self.target(row)
+        return partial(
+            self.service.inbox.approve,
+            row.id,
+            target=target.id if target else None,
+            revision=target.revision if target else None,
+            keep_both=target is None and not view.asks_removal(row),
+        )
+
+    def _decide(self, row: Submission, call: Call) -> None:
+        self.console.actions.perform(self.settling(row, call))
+
+    async def action_approve(self, row: Submission) -> None:
+        approval = self._approval(row)
+        if not view.asks_removal(row):
+            self._decide(row, approval)
+            return
+        from console.tui.dialogs.notice import Answer, Notice
+
+        remove = Answer("y", "remove", partial(self._decide, row, approval))
+        await self.open(
+            Notice("Remove this lesson?", partial(whole, self.target(row) or row), [remove])
+        )
+
+    def action_keep_both(self, row: Submission) -> None:
+        self._decide(row, partial(self.service.inbox.approve, row.id, keep_both=True))
+
+    def action_duplicate(self, row: Submission) -> None:
+        self._decide(
+            row, partial(self.service.inbox.mark_duplicate, row.id, target=self._target_id)
+        )
+
+    async def action_reject(self, row: Submission) -> None:
+        if self.row_list.marked:
+            await self.action_reject_with_note(row)
+        else:
+            self._decide(row, partial(self.service.inbox.reject, row.id))
+
+    async def action_approve_with_note(self, row: Submission) -> None:
+        approval = self._approval(row)
+
+        def submit(form: "Form") -> None:
+            form.action_close()
+            call = partial(approval, note=form["note"] or None)
+            self.console.actions.perform(self.settling(row, call, lambda _: form.forget()))
+
+        await self._ask_note(
+            "Approve", [row], f"Approving {view.plan(row, self.target(row))}.", submit
+        )
+
+    async def action_reject_with_note(self, row: Submission) -> None:
+        rows = list(self.row_list.marked.values()) or [row]
+
+        def submit(form: "Form") -> None:
+            form.action_close()
+            note = form["note"] or None
+            changes = [
+                self.settling(
+                    each, partial(self.service.inbox.reject, each.id, note), lambda _: form.forget()
+                )
+                for each in rows
+            ]
+            self._last_note = note
+            self.redraw()
+            says = f"Rejected {len(rows)} submissions" if len(rows) > 1 else None
+            self.console.actions.perform(*changes, says=says)
+
+        titles = [f"“{each.title}”" for each in rows[:5]] + [f"and {len(rows) - 5} more"] * (
+            len(rows) > 5
+        )
+        if any(view.asks_removal(each) for each in rows):
+            titles.append("Rejecting a flag or a removal request keeps its lesson live.")
+        await self._ask_note("Reject", rows, "\n".join(titles), submit)
+
+    async def _ask_note(
+        self, verb: str, rows: list[Submission], intro: str, submit: "Callable[[Form], None]"
+    ) -> None:
+        from console.tui.dialogs.form import Field, Form
+
+        note = Field("note", "Note", hint="optional; the sender can read it")
+        title = f"{verb} {counted(len(rows), 'submission')}"
+        await self.open(
+            Form(
+                title,
+                [note],
+                submit,
+                verb=verb,
+                intro=ink.prose(intro),
+                draft=f"{verb} {rows[0].id}",
+            )
+        )
+
+    async def action_edit(self, row: Submission) -> None:
+        from console.tui.dialogs.editor import changes_in, lesson_fields
+        from console.tui.dialogs.form import Form
+
+        approval, corrects = self._approval(row), view.asks_removal(row)
+        # A flag holds the text as it was rated; the correction starts from the text as it is.
+        target = self.target(row)
+        text = (
+            row.model_copy(update=target.model_dump(include=_EDITED))
+            if corrects and target
+            else row
+        )
+
+        def submit(form: Form) -> None:
+            changes = changes_in(form)
+            if corrects and changes is None:
+                form.tell("Nothing is corrected yet. Change the text, or cancel.", ink.WARN)
+            else:
+                form.save(
+                    partial(approval, changes=changes),
+                    lambda _: self.drop(row),
+                    partial(self.seek, row.id),
+                )
+
+        title, verb = (
+            ("Correct the lesson", "Save")
+            if corrects
+            else (f"Edit · approval {view.plan(row, target)}", "Approve")
+        )
+        await self.open(Form(title, lesson_fields(text), submit, verb=verb, draft=f"edit {row.id}"))
+
+    def _rule_text(self) -> str | None:
+        rejected = self.shown and self.shown.status == "rejected" and self.shown.review_note
+        return rejected or self._last_note
+
+    def action_make_rule(self) -> None:
+        from console.service.rules import Rules
+
+        propose = partial(Rules(self.service).propose, self._rule_text() or "")
+        self._last_note = None
+        self.console.actions.perform(Change(propose))
+
+    # Looking.
+
+    def _choices(self, row: Submission) -> list[str | None]:
+        """Replacing nothing is a choice only where that is the default."""
+        if row.type != "lesson":
+            return []
+        ids: list[str | None] = [match.id for match in view.replaceable(row)]
+        return ids if row.target_id in ids else [None, *ids]
+
+    def action_next_match(self, row: Submission) -> None:
+        choices = self._choices(row)
+        at = choices.index(self._target_id) if self._target_id in choices else 0
+        self._target_id = choices[(at + 1) % len(choices)]
+        self.draw_shown(new_subject=True)
+
+    def action_mark(self, row: Submission) -> None:
+        if self.row_list.marked.pop(row.id, None) is None:
+            self.row_list.marked[row.id] = row
+        self.feed.move_to(self.feed.index + 1)
+        self.redraw()
+
+    async def action_open_match(self, row: Submission) -> None:
+        from console.tui.screens.lessons import open_lesson
+
+        await open_lesson(self, self._target_id or "")
+
+    async def action_filter(self) -> None:
+        from console.tui.dialogs.form import Field, Form
+
+        def submit(form: Form) -> None:
+            form.action_close()
+            self._set_filter(_NO_FILTER | {field.name: form[field.name] for field in fields})
+
+        now = self._filter
+        fields = [
+            Field("contains", "Text", now["contains"], "any"),
+            Field("topic", "Topic", now["topic"], "any"),
+            Field("author", "Author", now["author"], "anyone"),
+            Field("status", "Status", now["status"], options=(*get_args(Status), "all")),
+        ]
+        await self.open(Form("Filter the inbox", fields, submit, verb="Filter"))
+
+    def show_rule_proposals(self, project: str, first: str) -> None:
+        self._set_filter(_NO_FILTER | {"topic": project, "kind": "rule"})
+        self.seek(first)
+
+    def _set_filter(self, wanted: dict[str, str]) -> None:
+        self._filter = wanted
+        self.row_list.marked.clear()
+        self.restart()
+
+    def step_back(self) -> bool:
+        if self.row_list.marked:
+            self.row_list.marked.clear()
+            self.redraw()
+        elif self._filter != _NO_FILTER:
+            self._set_filter(dict(_NO_FILTER))
+            return not self.came_from
+        else:
+            return False
+        return True

@@ -1,0 +1,308 @@
+"""Every lesson: find it, read its story, and change its standing."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from typing import get_args
+
+from textual.content import Content
+
+from console.service.models import Found, Lesson, LessonFilter, Relation
+from console.tui import ink
+from console.tui.actions import Call, Change
+from console.tui.dialogs.form import Field, Form
+from console.tui.dialogs.notice import Answer, Notice
+from console.tui.dialogs.picker import Option, Picker
+from console.tui.keys import Key
+from console.tui.paging import Batch, Paged
+from console.tui.screens.base import DeskScreen
+from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.screens.lesson_keys import EDIT, REMOVE, ask_reason, edit_lesson, lesson_fits
+from console.tui.screens.lesson_query import SEARCH_SORTS, SORTS, Query, filter_fields, filter_from
+from console.tui.views import story as view
+from console.tui.views.diff import Side, side_by_side
+
+_Member = partial(Key, needs="member", on_row=True)
+_Admin = partial(Key, needs="admin", on_row=True)
+_MOST_RESULTS = 50
+
+
+class LessonsScreen(BrowseScreen[Lesson]):
+    HELP = """Every lesson, with its confidence, its story, and whether agents get it.
+    A vote moves confidence by 0.05. From 0.80, a lesson that an admin or two people vouch for is
+    trusted, and goes into agents' prompts."""
+    KEYS = [
+        Key("lessons.search", "/", "Search", "Search by words and meaning", in_bar=True),
+        Key("lessons.filter", "f", "Filter", "Filter by state, topic, tag and more", in_bar=True),
+        _Member("lesson.vote_up", "+,=", "Up", "Vote it up", in_bar=True),
+        _Member("lesson.vote_down", "-", "Down", "Vote it down", in_bar=True),
+        _Member("lesson.restore", "r", "Restore", "Make it live again", in_bar=True),
+        _Admin(
+            "lesson.apply",
+            "a",
+            "Apply",
+            "Lift its retirement, or exempt it from ageing",
+            in_bar=True,
+        ),
+        EDIT,
+        REMOVE,
+        Key("lessons.sort", "s", "Sort", "Choose the order", in_bar=True),
+        Key(
+            "lesson.follow", "enter", "Follow", "Follow one of its links", on_row=True, in_bar=True
+        ),
+        _Member("lesson.reinforce", "o", "Reinforce", "Record that it came up again", in_bar=True),
+        _Admin("lesson.retire", "t", "Retire", "Switch it off without removing it", in_bar=True),
+        _Member("lesson.link", "l", "Link", "Link it to another lesson", in_bar=True),
+        _Member("lesson.unlink", "L", "Unlink", "Remove one of its links"),
+        _Admin("lesson.merge", "m", "Merge", "Merge it into another lesson", in_bar=True),
+        *BROWSE_KEYS,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.listing = Query()
+        self._trail: list[tuple[Query, object]] = []
+
+    async def fetch(self, after: str | None) -> Paged[Lesson]:
+        query, lessons = self.listing, self.service.lessons
+        if not query.words:
+            return await lessons.page(query.where, query.sort, after=after)
+        found = await lessons.search(
+            query.words, query.where, query.search_sort, limit=_MOST_RESULTS
+        )
+        return Batch(found.lessons)
+
+    def identify(self, row: Lesson) -> str:
+        return row.id
+
+    def story_id(self, row: Lesson) -> str:
+        return row.id
+
+    def reads_differently(self, shown: Lesson, fresh: Lesson) -> bool:
+        return shown.revision != fresh.revision
+
+    def draw_row(self, row: Lesson, width: int, roomy: bool) -> ink.Lines:
+        return view.lesson_row(row, width, roomy)
+
+    def draw_detail(self, row: Lesson, width: int) -> ink.Lines:
+        rank = view.ranking(row.relevance, width) if isinstance(row, Found) else []
+        return view.tell(row, self.story, width, plain=self.app.no_color, rank=rank)
+
+    def list_title(self) -> Content:
+        return ink.dotted(*self.listing.describe(), tone="")
+
+    def detail_title(self, row: Lesson) -> Content:
+        return view.lesson_heading(row)
+
+    def show_empty(self) -> None:
+        if not self.show_first_run():
+            title = "Nothing is about that" if self.listing.words else "No lesson fits this filter"
+            ways = ink.dotted(
+                self.hint("app.back", "goes back"),
+                self.hint("lessons.filter", "changes the filter"),
+            )
+            self.show_placard(ink.line(title, ink.STRONG), ways)
+
+    def fits(self, key: Key, row: Lesson) -> bool:
+        if key.action in ("follow", "unlink"):
+            return bool(self.story and self.story.links) or (
+                key.action == "follow" and bool(row.merged_into)
+            )
+        return lesson_fits(key, self.story or row)
+
+    # Finding.
+
+    def ask(self, query: Query, *, remember: bool = False) -> None:
+        """With `remember`, Back returns to the present list and row."""
+        if remember:
+            self._trail.append((self.listing, self.feed.current_id))
+        self.listing = query
+        self.restart()
+
+    def step_back(self) -> bool:
+        if self._trail:
+            query, row_id = self._trail.pop()
+            self.ask(query)
+            self.seek(row_id)
+            return bool(self._trail) or not self.came_from
+        if (plain := Query(sort=self.listing.sort)) == self.listing:
+            return False
+        self.ask(plain)
+        return True
+
+    async def action_search(self) -> None:
+        def submit(form: Form) -> None:
+            form.action_close()
+            where = LessonFilter() if self.listing.name else self.listing.where
+            self.ask(self.listing.but(words=form["words"], where=where))
+
+        words = Field("words", "Search", self.listing.words, "some words, or a whole question")
+        await self.open(Form("Search live lessons", [words], submit, verb="Search"))
+
+    async def action_filter(self) -> None:
+        def submit(form: Form) -> None:
+            form.action_close()
+            where = filter_from(form)
+            self.ask(
+                self.listing.but(
+                    where=where, words=self.listing.words if where.state == "live" else ""
+                )
+            )
+
+        await self.open(
+            Form("Filter the lessons", filter_fields(self.listing.where), submit, verb="Filter")
+        )
+
+    async def action_sort(self) -> None:
+        query = self.listing
+        if query.words:
+            orders = {
+                label: replace(query, search_sort=sort) for sort, label in SEARCH_SORTS.items()
+            }
+        else:
+            orders = {label: replace(query, sort=sort) for sort, label in SORTS.items()}
+        options = [
+            Option(
+                ink.sentence(label), partial(self.ask, order), note="now" if order == query else ""
+            )
+            for label, order in orders.items()
+        ]
+        await self.open(Picker("Sort by", options))
+
+    async def action_follow(self, row: Lesson) -> None:
+        ends = [view.other_end(row, link) for link in self.story.links] if self.story else []
+        if row.merged_into:
+            ends = [("merged into", row.merged_into, "")]
+        options = [
+            Option(title, partial(self.ask, Query.of(other), remember=True), note=relation)
+            for relation, other, title in ends
+        ]
+        if len(options) == 1:
+            options[0].choose()
+        else:
+            await self.open(Picker("Follow a link", options))
+
+    # Changing.
+
+    def _do(self, call: Call) -> None:
+        self.console.actions.perform(Change(call))
+
+    def action_vote_up(self, row: Lesson) -> None:
+        self._do(partial(self.service.curation.vote, row.id, "up"))
+
+    def action_vote_down(self, row: Lesson) -> None:
+        self._do(partial(self.service.curation.vote, row.id, "down"))
+
+    def action_restore(self, row: Lesson) -> None:
+        self._do(partial(self.service.curation.restore, row.id))
+
+    def action_apply(self, row: Lesson) -> None:
+        self._do(partial(self.service.curation.apply, row.id))
+
+    async def action_edit(self, row: Lesson) -> None:
+        await edit_lesson(self, row)
+
+    async def action_remove(self, row: Lesson) -> None:
+        leaves = self.listing.where.state != "all"
+        await ask_reason(self, row, row, "Remove", self.service.curation.remove, leaves_list=leaves)
+
+    async def action_retire(self, row: Lesson) -> None:
+        leaves = self.listing.where.state != "all"
+        await ask_reason(self, row, row, "Retire", self.service.curation.retire, leaves_list=leaves)
+
+    async def action_reinforce(self, row: Lesson) -> None:
+        def submit(form: Form) -> None:
+            form.save(partial(self.service.curation.reinforce, row.id, form["ref"]))
+
+        ref = Field("ref", "Where", hint="a ticket, a pull request or a run; each counts once")
+        await self.open(
+            Form(
+                "It came up again",
+                [ref],
+                submit,
+                verb="Count it",
+                intro=ink.line(row.title, ink.STRONG),
+            )
+        )
+
+    async def action_link(self, row: Lesson) -> None:
+        async def describe(other: Lesson) -> None:
+            def submit(form: Form) -> None:
+                relation, reason = form["relation"].replace(" ", "_"), form["reason"] or None
+                form.save(partial(self.service.curation.link, row.id, other.id, relation, reason))
+
+            relations = [relation.replace("_", " ") for relation in get_args(Relation)]
+            fields = [
+                Field("relation", "Relation", options=relations),
+                Field("reason", "Reason", hint="optional"),
+            ]
+            intro = ink.join(
+                ink.line(row.title), ink.prose("\n→ ", ink.SECONDARY), ink.line(other.title)
+            )
+            await self.open(
+                Form(
+                    "Link two lessons",
+                    fields,
+                    submit,
+                    verb="Link",
+                    intro=intro,
+                    draft=f"link {row.id}",
+                )
+            )
+
+        await self._pick_other(row, "Link to which lesson?", describe)
+
+    async def action_unlink(self, row: Lesson) -> None:
+        options = []
+        for link in self.story.links if self.story else []:
+            relation, _, title = view.other_end(row, link)
+            unlink = partial(
+                self.service.curation.unlink, link.source_id, link.target_id, link.relation
+            )
+            options.append(Option(title, partial(self._do, unlink), note=relation))
+        await self.open(Picker("Remove which link?", options))
+
+    async def action_merge(self, row: Lesson) -> None:
+        async def confirm(keeper: Lesson) -> None:
+            revisions = {lesson.id: lesson.revision for lesson in (keeper, row)}
+            merge = partial(self.service.duplicates.merge, keeper.id, [row.id], revisions=revisions)
+            goes = Side(ink.line("Is merged away", f"bold {ink.WARN}"), row)
+            stays = Side(ink.line("Stays, and takes its votes", f"bold {ink.GOOD}"), keeper)
+            answer = Answer(
+                "y", "merge", lambda: self.console.actions.perform(self.settling(row, merge))
+            )
+            diff = partial(side_by_side, goes, stays, plain=self.app.no_color)
+            await self.open(Notice("Merge these lessons?", diff, [answer], large=True))
+
+        await self._pick_other(row, "Merge into which lesson?", confirm)
+
+    async def _pick_other(
+        self, row: Lesson, title: str, then: Callable[[Lesson], Awaitable[None]]
+    ) -> None:
+        async def find(typed: str) -> list[Option]:
+            lessons = self.service.lessons
+            named = (
+                await lessons.page(LessonFilter(title_contains=typed or None), limit=20)
+            ).lessons
+            found = (await lessons.search(typed or row.title, limit=20)).lessons
+            ordered = [*named, *found] if typed else [*found, *named]
+            others = {
+                other.id: other for other in ordered if other.id != row.id and other.scope == "team"
+            }
+            return [
+                Option(other.title, partial(then, other), note=other.topic)
+                for other in others.values()
+            ]
+
+        await self.open(Picker(title, find))
+
+
+async def open_lessons(origin: DeskScreen, query: Query) -> None:
+    """Show these lessons, from another screen. Back returns there."""
+    screen = await origin.go("lessons")
+    assert isinstance(screen, LessonsScreen)
+    screen.ask(query, remember=True)
+
+
+async def open_lesson(origin: DeskScreen, lesson_id: str) -> None:
+    await open_lessons(origin, Query.of(lesson_id))

@@ -1,0 +1,146 @@
+"""Who did what, when and why, and the way to take it back."""
+
+from textual.content import Content
+
+from console.service.models import Event, EventPage
+from console.text import age, ago
+from console.tui import ink
+from console.tui.dialogs.form import Field, Form
+from console.tui.keys import Key
+from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.screens.lessons import open_lesson
+from console.tui.views.diff import whole
+from console.tui.views.story import history, record
+
+_TONES = {
+    **dict.fromkeys(("approve", "restore", "apply", "write", "import"), ink.GOOD),
+    **dict.fromkeys(("reject", "remove", "purge"), ink.BAD),
+    **dict.fromkeys(("undo", "retire", "queue"), ink.WARN),
+    **dict.fromkeys(("vote", "rate", "reinforce"), ink.SECONDARY),
+}
+
+
+class LogScreen(BrowseScreen[Event]):
+    HELP = """Who did what, when and why, the newest first.
+    Any event but a purge can be undone, unless a later one changed the same thing; then the
+    refusal names the one to undo first."""
+    KEYS = [
+        Key(
+            "log.undo_event",
+            "U",
+            "Undo this",
+            "Undo the event under the cursor",
+            "member",
+            True,
+            True,
+        ),
+        Key("log.open", "enter", "Open", "Open its lesson", on_row=True, in_bar=True),
+        Key("log.filter", "/", "Filter", "Filter by person, action or lesson", in_bar=True),
+        *BROWSE_KEYS,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._filter: dict[str, str] = {}
+
+    async def fetch(self, after: str | None) -> EventPage:
+        wanted, action = self._filter, self._filter.get("action")
+        return await self.service.log.page(
+            actor=wanted.get("actor"),
+            action=action and action.replace(" ", "_"),
+            lesson=wanted.get("lesson"),
+            after=after,
+        )
+
+    def identify(self, row: Event) -> int:
+        return row.id
+
+    def story_id(self, row: Event) -> str | None:
+        return row.lesson_id
+
+    def draw_row(self, row: Event, width: int, roomy: bool) -> ink.Lines:
+        told = ink.line(row.summary, f"strike {ink.MUTED}" if row.undone_by else "")
+        actor = ink.fit(ink.line(row.actor, _TONES.get(row.action, ink.PRIMARY)), 9)
+        when = ink.line("undone" if row.undone_by else age(row.created_at), ink.MUTED)
+        more = ink.dotted(f"event {row.id}", row.agent, row.note)
+        return [
+            ink.spread(ink.join(actor, " ", told), when, width),
+            ink.fit(more.pad_left(10), width),
+        ]
+
+    def draw_detail(self, row: Event, width: int) -> ink.Lines:
+        actor = ink.line(
+            ink.who(row.actor, row.agent), f"bold {_TONES.get(row.action, ink.PRIMARY)}"
+        )
+        lines = ink.wrap(ink.join(actor, " ", ink.line(row.summary)), width)
+        lines += ink.facts(
+            [
+                ("When", f"{row.created_at.astimezone():%Y-%m-%d %H:%M %Z}"),
+                ("Why", row.note),
+                ("Undone", f"by event {row.undone_by}" if row.undone_by else None),
+            ],
+            width,
+        )
+        if story := self.story:
+            now = [*whole(story, width), ink.BLANK, *record(story, story, width)]
+            lines += ink.section("The lesson now", now, width)
+            lines += ink.section("Its history", history(story, width), width)
+        return lines
+
+    def list_title(self) -> Content:
+        return ink.dotted("Log", *self._filter.values(), tone="")
+
+    def detail_title(self, row: Event) -> Content:
+        return ink.dotted(
+            ink.line(f"Event {row.id}", f"bold {ink.ACCENT}"),
+            row.action.replace("_", " "),
+            ago(row.created_at),
+        )
+
+    def label(self, key: Key) -> str:
+        return "Undo my latest" if key.id == "app.undo" else key.label
+
+    def show_empty(self) -> None:
+        if self._filter:
+            self.show_placard(
+                ink.line("No event fits this filter", ink.STRONG),
+                self.hint("app.back", "clears it"),
+            )
+        else:
+            self.show_placard(
+                ink.line("Nothing has happened yet", ink.STRONG),
+                "Every change will be listed here.",
+            )
+
+    def fits(self, key: Key, row: Event) -> bool:
+        return row.undoable if key.action == "undo_event" else row.lesson_id is not None
+
+    def action_undo_event(self, row: Event) -> None:
+        self.console.actions.undo(row.id)
+
+    async def action_open(self, row: Event) -> None:
+        await open_lesson(self, row.lesson_id or "")
+
+    async def action_filter(self) -> None:
+        hints = {
+            "actor": ("Person", "anyone"),
+            "action": ("Action", "any, or approve, reject, vote, edit, merge, remove…"),
+            "lesson": ("Lesson", "any, or a title or an id"),
+        }
+
+        def submit(form: Form) -> None:
+            form.action_close()
+            self._filter = {name: form[name] for name in hints if form[name]}
+            self.restart()
+
+        fields = [
+            Field(name, label, self._filter.get(name, ""), hint)
+            for name, (label, hint) in hints.items()
+        ]
+        await self.open(Form("Filter the log", fields, submit, verb="Filter"))
+
+    def step_back(self) -> bool:
+        filtered, self._filter = bool(self._filter), {}
+        if filtered:
+            self.restart()
+        return filtered

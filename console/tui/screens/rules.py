@@ -1,0 +1,197 @@
+"""A project's rules, the proposals for more, and the checkout's rules file."""
+
+from functools import partial
+
+from textual.content import Content
+
+from console.service.models import Lesson, Remembered, Submission
+from console.service.models.rules import RulesSync
+from console.service.rules import Rules
+from console.text import age
+from console.tui import ink
+from console.tui.dialogs.editor import held_error
+from console.tui.dialogs.form import Field, Form
+from console.tui.dialogs.notice import Notice
+from console.tui.dialogs.picker import Option, Picker
+from console.tui.keys import Key
+from console.tui.paging import Batch
+from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.screens.inbox import InboxScreen
+from console.tui.screens.lesson_keys import EDIT, REMOVE, ask_reason, edit_lesson, lesson_fits
+from console.tui.screens.lessons import open_lesson
+from console.tui.views import story, submission
+
+RuleRow = Lesson | Submission
+
+
+class RulesScreen(BrowseScreen[RuleRow]):
+    HELP = """A project's rules, which go into every prompt for it, and the proposals for more.
+    Proposals are decided in the inbox. Sync brings the team's rules into this checkout's rules
+    file, and sends up what was written there by hand."""
+    KEYS = [
+        Key(
+            "rules.add", "a", "Add", "Add a rule; a member's goes for review", "member", in_bar=True
+        ),
+        Key(
+            "rules.open",
+            "enter",
+            "Open",
+            "Review the proposal, or open the rule",
+            on_row=True,
+            in_bar=True,
+        ),
+        EDIT,
+        REMOVE,
+        Key(
+            "rules.sync", "s", "Sync", "Sync with this checkout's rules file", "viewer", in_bar=True
+        ),
+        Key("rules.project", "p,/", "Project", "Choose another project", in_bar=True),
+        *BROWSE_KEYS,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rules = Rules(self.service)
+        self.project = self.rules.project
+
+    async def fetch(self, after: str | None) -> Batch[RuleRow]:
+        return Batch(
+            [*await self.rules.in_force(self.project), *await self.rules.proposals(self.project)]
+        )
+
+    def identify(self, row: RuleRow) -> str:
+        return row.id
+
+    def story_id(self, row: RuleRow) -> str | None:
+        return row.id if isinstance(row, Lesson) else None
+
+    def draw_row(self, row: RuleRow, width: int, roomy: bool) -> ink.Lines:
+        word, tone = ("in force", ink.GOOD) if isinstance(row, Lesson) else ("proposed", ink.WARN)
+        if isinstance(row, Submission) and row.type != "lesson":
+            word = row.label
+        start = ink.join(ink.fit(ink.line(word, tone), 10), ink.line(row.title))
+        by = ink.line(f"by {row.author}", ink.MUTED).pad_left(10)
+        return [
+            ink.spread(start, ink.line(age(row.created_at), ink.MUTED), width),
+            ink.fit(by, width),
+        ]
+
+    def draw_detail(self, row: RuleRow, width: int) -> ink.Lines:
+        plain = self.app.no_color
+        if isinstance(row, Lesson):
+            return story.tell(row, self.story, width, plain=plain)
+        offer = self.hint("rules.open", "opens it in the inbox")
+        return submission.present(row, row.target, None, offer, width, plain=plain)
+
+    def list_title(self) -> Content:
+        here = "this checkout" if self.project == self.rules.project else None
+        return ink.dotted(f"Rules of {self.project}", here, tone="")
+
+    def detail_title(self, row: RuleRow) -> Content:
+        return (
+            story.lesson_heading(row)
+            if isinstance(row, Lesson)
+            else submission.submission_heading(row)
+        )
+
+    def show_empty(self) -> None:
+        ways = {
+            "rules.add": "adds one",
+            "rules.sync": "reads the rules file",
+            "rules.project": "other projects",
+        }
+        self.show_placard(
+            ink.line(f"{self.project} has no rules yet", ink.STRONG),
+            "Rules go into every prompt for their project. Agents propose them when corrected.",
+            ink.dotted(
+                *(
+                    self.hint(key.id, ways[key.id])
+                    for key in self.KEYS
+                    if key.id in ways and self.offered(key)
+                )
+            ),
+        )
+
+    def applies(self, key: Key) -> bool:
+        return self.project == self.rules.project if key.action == "sync" else super().applies(key)
+
+    def fits(self, key: Key, row: RuleRow) -> bool:
+        return key.action == "open" or (isinstance(row, Lesson) and lesson_fits(key, row))
+
+    def label(self, key: Key) -> str:
+        return (
+            "Review" if key.action == "open" and isinstance(self.shown, Submission) else key.label
+        )
+
+    async def action_open(self, row: RuleRow) -> None:
+        if isinstance(row, Lesson):
+            await open_lesson(self, row.id)
+        elif isinstance(inbox := await self.go("inbox"), InboxScreen):
+            inbox.show_rule_proposals(self.project, row.id)
+
+    async def action_edit(self, row: Lesson) -> None:
+        await edit_lesson(self, row)
+
+    async def action_remove(self, row: Lesson) -> None:
+        await ask_reason(self, row, row, "Remove", self.service.curation.remove, leaves_list=True)
+
+    async def action_add(self) -> None:
+        held: set[str] = set()
+
+        async def add(rule: str, title: str) -> Remembered:
+            queue = rule in held or bool(self.service.session.refusal("admin"))
+            reply = await self.rules.propose(rule, title or None, self.project, queue=queue)
+            if reply.result == "redundant_candidate":
+                held.add(rule)
+                raise held_error(reply)
+            return reply
+
+        def submit(form: Form) -> None:
+            form.save(
+                partial(add, form["rule"], form["title"]),
+                lambda reply: self.seek(reply.pending_id or reply.id),
+            )
+
+        fields = [
+            Field("title", "Title", hint="taken from the rule when empty"),
+            Field("rule", "Rule", hint="What should agents always, or never, do?", size="main"),
+        ]
+        await self.open(
+            Form(f"A rule for {self.project}", fields, submit, verb="Add", draft="rule")
+        )
+
+    def action_sync(self) -> None:
+        async def sync() -> None:
+            report = await self.rules.sync()
+            self.console.say(report.summary)
+            self.console.changed()
+            if report.changes and self.is_active:
+                await self.open(Notice("Rules synced", partial(_changes, report)))
+
+        self.background(sync(), "sync")
+
+    async def action_project(self) -> None:
+        def choose(project: str) -> None:
+            self.project = project
+            self.restart()
+
+        async def find(typed: str) -> list[Option]:
+            names = [name for name in await self.rules.projects() if typed.upper() in name.upper()]
+            return [
+                Option(
+                    name, partial(choose, name), note="this checkout" * (name == self.rules.project)
+                )
+                for name in names
+            ]
+
+        await self.open(Picker("Whose rules?", find))
+
+
+def _changes(report: RulesSync, width: int) -> ink.Lines:
+    bullet = ink.prose("• ", ink.PRIMARY)
+    lines = [
+        row
+        for change in report.changes
+        for row in ink.hanging(bullet, ink.line(change.sentence), width)
+    ]
+    return [*lines, ink.BLANK, *ink.wrap(ink.line(str(report.file), ink.MUTED), width)]

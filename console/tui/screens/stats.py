@@ -1,0 +1,138 @@
+"""The dashboard: what needs doing, and how the store is faring."""
+
+from console.errors import LessondeskError, UnavailableError
+from console.service.models import Stats
+from console.tui import ink
+from console.tui.keys import Key
+from console.tui.screens.base import COMMON_KEYS, MOVES, DeskScreen
+from console.tui.screens.lesson_query import Query
+from console.tui.screens.lessons import open_lessons
+from console.tui.views.dashboard import Figure, Panel, draw_panel, panels
+
+_COLUMN_FROM = 34
+_GAP = ink.prose("   ")
+
+
+class StatsScreen(DeskScreen):
+    HELP = """What needs doing, and how the store is faring.
+    The figures count live lessons unless they say otherwise, and each one opens what it counts."""
+    KEYS = [
+        Key("stats.open", "enter", "Open", "Open what the figure counts", in_bar=True),
+        Key("stats.next_panel", "l,right,tab", "Next panel", "Go to the next panel", in_bar=True),
+        Key(
+            "stats.previous_panel",
+            "h,left,shift+tab",
+            "Previous panel",
+            "Go to the previous panel",
+            in_bar=True,
+        ),
+        *MOVES,
+        *COMMON_KEYS,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stats: Stats | None = None
+        self._panels: list[Panel] = []
+        self._places: list[tuple[str, int]] = []
+        """Each figure as its panel's title and its number there, in the cursor's order."""
+        self._cursor = 0
+        self._cursor_lines = (0, 0)
+        self._stale = self._loading = False
+
+    def reload(self, *, own: bool = False) -> None:
+        self._stale = True
+        if not self._loading:
+            self._loading = True
+            self.background(self._load(), "stats")
+
+    async def _load(self) -> None:
+        try:
+            if self.stats is None:
+                self.show_waiting(None)
+            while self._stale:
+                self._stale = False
+                self._adopt(await self.service.lessons.stats())
+        except LessondeskError as error:
+            if self.stats is None:
+                self.show_waiting(error)
+            if isinstance(error, UnavailableError):
+                self.set_timer(2, self.reload)
+        finally:
+            self._loading = False
+
+    def _adopt(self, stats: Stats) -> None:
+        place = self._places[self._cursor] if self._places else None
+        self.stats, self._panels = stats, panels(stats)
+        self._places = [
+            (panel.title, n) for panel in self._panels for n in range(len(panel.figures))
+        ]
+        self._cursor = self._places.index(place) if place in self._places else 0
+        self.reader.entitle(ink.line("Statistics"))
+        if not self.show_first_run():
+            self.reader.show(self._lay_out)
+
+    @property
+    def figure(self) -> Figure | None:
+        if not self._places:
+            return None
+        title, number = self._places[self._cursor]
+        return next(panel for panel in self._panels if panel.title == title).figures[number]
+
+    def _lay_out(self, width: int) -> ink.Lines:
+        across = max(1, min(3, width // _COLUMN_FROM))
+        column = (width - _GAP.cell_length * (across - 1)) // across
+        title, number = self._places[self._cursor]
+        cursor = "reverse" if self.app.no_color else ink.CURSOR
+        chart_height = 3 if self.reader.size.height > 36 else 2
+        lines: ink.Lines = []
+        for start in range(0, len(self._panels), across):
+            band = self._panels[start : start + across]
+            if any(panel.title == title for panel in band):
+                self._cursor_lines = (len(lines), len(lines) + number + 1)
+            drawn = [
+                draw_panel(p, column, number if p.title == title else None, cursor, chart_height)
+                for p in band
+            ]
+            lines += [*ink.beside(drawn, column, _GAP), ink.BLANK]
+        return lines[:-1]
+
+    def _move_to(self, cursor: int) -> None:
+        if self.stats is None or self.show_first_run():
+            return
+        self._cursor = max(0, min(cursor, len(self._places) - 1))
+        self.reader.show(self._lay_out)
+        heading, line = self._cursor_lines
+        top = self.reader.scroll_offset.y
+        if heading < top or line >= top + self.reader.size.height:
+            self.reader.scroll_to(y=max(heading, line - self.reader.size.height + 1), animate=False)
+
+    def action_down(self) -> None:
+        self._move_to(self._cursor + 1)
+
+    def action_up(self) -> None:
+        self._move_to(self._cursor - 1)
+
+    def _panel_starts(self) -> list[int]:
+        return [place for place, (_, number) in enumerate(self._places) if number == 0]
+
+    def action_next_panel(self) -> None:
+        self._move_to(next((start for start in self._panel_starts() if start > self._cursor), 0))
+
+    def action_previous_panel(self) -> None:
+        self._move_to(
+            max((start for start in self._panel_starts() if start < self._cursor), default=0)
+        )
+
+    async def action_open(self) -> None:
+        from console.tui.screens.duplicates import DuplicatesScreen
+
+        if self.figure is None:
+            return
+        destination = self.figure.leads_to
+        if isinstance(destination, Query):
+            await open_lessons(self, destination)
+        elif destination == "inbox":
+            await self.go("inbox")
+        elif isinstance(screen := await self.go("duplicates"), DuplicatesScreen):
+            screen.show_kind(destination)

@@ -1,0 +1,217 @@
+"""Members, their roles and keys, and the team's settings."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+
+from textual.content import Content
+
+from console.errors import LessondeskError
+from console.service import models
+from console.service.models import ROLES, Identity, Member, NewKey
+from console.tui import ink
+from console.tui.actions import Change
+from console.tui.dialogs.form import Field, Form
+from console.tui.dialogs.notice import Answer, Notice
+from console.tui.keys import Key
+from console.tui.paging import Batch
+from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.views import team as view
+from console.tui.views.team import TeamRow
+
+_REVIEW = {"what is queued": False, "all that members write": True}
+
+
+class TeamScreen(BrowseScreen[TeamRow]):
+    HELP = """The team's settings, its members, and their agents' keys.
+    A key is shown once, when it is made. Only admins see the other members; anyone can make keys
+    for their own agents."""
+    KEYS = [
+        Key(
+            "team.add", "a", "Add member", "Add a member, and show their key", "admin", in_bar=True
+        ),
+        Key(
+            "team.edit",
+            "e,enter",
+            "Change",
+            "Change the settings, or a member's role",
+            "admin",
+            True,
+            True,
+        ),
+        Key("team.rekey", "n", "New key", "Replace a member's key", "admin", True, True),
+        Key(
+            "team.revoke", "x", "Revoke", "Revoke a member, or an agent's key", "viewer", True, True
+        ),
+        Key(
+            "team.agent_key",
+            "A",
+            "Agent key",
+            "Make a key for an agent of yours",
+            "viewer",
+            in_bar=True,
+        ),
+        *BROWSE_KEYS,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._live_keys: list[models.Key] = []
+
+    async def fetch(self, after: str | None) -> Batch[TeamRow]:
+        me = await self.service.session.pulse()
+        self._live_keys = [key for key in await self.service.team.keys() if not key.revoked]
+        agents = [key for key in self._live_keys if key.agent]
+        if me.role != "admin":
+            return Batch([me, *agents])
+        rows: list[TeamRow] = [me]
+        for member in await self.service.team.members():
+            rows += [member, *(key for key in agents if key.member == member.display_name)]
+        return Batch(rows)
+
+    def identify(self, row: TeamRow) -> Hashable:
+        if isinstance(row, Identity):
+            return row.team_id
+        return row.member_id if isinstance(row, Member) else (row.member, row.agent)
+
+    def draw_row(self, row: TeamRow, width: int, roomy: bool) -> ink.Lines:
+        return view.team_row(row, width)
+
+    def draw_detail(self, row: TeamRow, width: int) -> ink.Lines:
+        return view.team_detail(row, self._live_keys, self.service.store, width)
+
+    def list_title(self) -> Content:
+        admin = self.console.pulse is None or self.console.pulse.role == "admin"
+        return ink.line("Team" if admin else "Team · only admins see the members")
+
+    def detail_title(self, row: TeamRow) -> Content:
+        word = (
+            "Settings"
+            if isinstance(row, Identity)
+            else "Member"
+            if isinstance(row, Member)
+            else "Agent"
+        )
+        return ink.line(word, f"bold {ink.ACCENT}")
+
+    def fits(self, key: Key, row: TeamRow) -> bool:
+        if isinstance(row, Member):
+            return key.action == "rekey" or not row.revoked
+        return key.action == ("edit" if isinstance(row, Identity) else "revoke")
+
+    def _show_key(self, made: NewKey) -> None:
+        def copy(name: str, text: str) -> None:
+            self.app.copy_to_clipboard(text)
+            self.console.say(f"Sent the {name} to your terminal's clipboard")
+
+        answers = [
+            Answer(
+                "c", "copy the join code", partial(copy, "join code", made.join_code), closes=False
+            ),
+            Answer("y", "copy the key", partial(copy, "key", made.api_key), closes=False),
+        ]
+        title = f"The key of {ink.who(made.display_name, made.agent)}"
+        self.app.push_screen(Notice(title, partial(view.new_key, made), answers))
+
+    async def action_add(self) -> None:
+        def submit(form: Form) -> None:
+            form.save(partial(self.service.team.add, form["name"], form["role"]), self._show_key)
+
+        fields = [Field("name", "Name"), Field("role", "Role", "member", options=ROLES)]
+        await self.open(Form("Add a member", fields, submit, verb="Add"))
+
+    async def action_agent_key(self) -> None:
+        def submit(form: Form) -> None:
+            form.save(partial(self.service.team.add_agent_key, form["name"]), self._show_key)
+
+        name = Field("name", "Agent", hint="a key of the same name is replaced")
+        await self.open(Form("A key for an agent of yours", [name], submit, verb="Make it"))
+
+    async def action_edit(self, row: Identity | Member) -> None:
+        if isinstance(row, Identity):
+            await self._configure(row)
+            return
+
+        def submit(form: Form) -> None:
+            form.save(partial(self.service.team.set_role, row.display_name, form["role"]))
+
+        await self.open(
+            Form(
+                f"The role of {row.display_name}",
+                [Field("role", "Role", row.role, options=ROLES)],
+                submit,
+            )
+        )
+
+    async def _configure(self, team: Identity) -> None:
+        previewed = {team.window_days}
+
+        async def preview(form: Form, days: int) -> None:
+            try:
+                form.tell(
+                    view.window_preview(await self.service.team.preview_window(days)), ink.WARN
+                )
+            except LessondeskError as error:
+                form.tell(ink.sentence(str(error)))
+            else:
+                previewed.add(days)
+
+        def submit(form: Form) -> None:
+            if not form["days"].isdecimal():
+                raise LessondeskError("invalid", "The window must be a whole number of days")
+            days, edits = int(form["days"]), form.edits
+            if days not in previewed:
+                form.run_worker(preview(form, days))
+                return
+            form.save(
+                partial(
+                    self.service.team.configure,
+                    name=edits.get("name"),
+                    review_all=_REVIEW.get(edits.get("review", "")),
+                    window_days=days if "days" in edits else None,
+                )
+            )
+
+        fields = [
+            Field("name", "Name", team.team_name),
+            Field("review", "Review", list(_REVIEW)[team.review_all], options=list(_REVIEW)),
+            Field("days", "Window, days", str(team.window_days)),
+        ]
+        await self.open(Form("The team's settings", fields, submit, draft="settings"))
+
+    async def action_rekey(self, row: Member) -> None:
+        change = Change(partial(self.service.team.rekey, row.display_name), self._show_key)
+        outcome = "Their present key stops working at once; their agents keep theirs."
+        if self.console.pulse and self.console.pulse.member_id == row.member_id:
+            raise LessondeskError(
+                "invalid",
+                "This console is using that key",
+                "Quit, and run `lessondesk member rekey`.",
+            )
+        await self._confirm(
+            f"A new key for {row.display_name}?", outcome, "replace", lambda: change
+        )
+
+    async def action_revoke(self, row: Member | models.Key) -> None:
+        team = self.service.team
+        if isinstance(row, Member):
+            name, outcome = (
+                row.display_name,
+                "Their key and their agents' keys stop working. Their lessons stay.",
+            )
+            await self._confirm(
+                f"Revoke {name}?", outcome, "revoke", lambda: Change(partial(team.revoke, name))
+            )
+        else:
+            revoke = partial(team.revoke_agent_key, row.agent or "", row.member)
+            await self._confirm(
+                f"Revoke the key of {row.agent}?",
+                "It stops working at once.",
+                "revoke",
+                partial(self.settling, row, revoke),
+            )
+
+    async def _confirm(
+        self, question: str, outcome: str, verb: str, change: Callable[[], Change]
+    ) -> None:
+        answer = Answer("y", verb, lambda: self.console.actions.perform(change()))
+        await self.open(Notice(question, partial(ink.wrap, ink.line(outcome)), [answer]))

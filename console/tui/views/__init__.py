@@ -1,0 +1,1 @@
+"""Pure functions from models and a width to lines of text."""

@@ -1,0 +1,193 @@
+"""The statistics as panels of figures, each of which leads somewhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from textual.content import Content
+
+from console.service.models import Day, LessonFilter, Stats
+from console.text import age
+from console.tui import ink
+from console.tui.screens.lesson_query import Query
+
+Destination = Query | Literal["inbox", "duplicate", "conflict"]
+
+_BLOCKS = " ▁▂▃▄▅▆▇█"
+_AGES = {
+    "day": "under a day",
+    "week": "1 to 7 days",
+    "month": "7 to 30 days",
+    "older": "over 30 days",
+}
+_MOST_CATEGORIES = 10
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    count: int | None
+    leads_to: Destination
+    tone: str = ink.PRIMARY
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    figures: Sequence[Figure]
+    note: str = ""
+    bars: bool = False
+    days: Sequence[Day] = field(default_factory=list)
+
+
+def _lessons(name: str, **where: object) -> Query:
+    return Query(LessonFilter.model_validate(where), name=name)
+
+
+def panels(stats: Stats) -> list[Panel]:
+    recurring = [
+        Figure(top.title, top.recurrence_count, Query.of(top.id), ink.ACCENT)
+        for top in stats.most_recurring
+    ]
+    weakest = [
+        Figure(title, None, _lessons("Low confidence", title=title, confidence_below=0.5))
+        for title in stats.low_confidence_titles
+    ]
+    mean = f"mean {stats.avg_confidence:.2f}" if stats.avg_confidence is not None else ""
+    kinds = [
+        Figure(kind, n, _lessons(kind.title(), kind=kind), ink.SECONDARY)
+        for kind, n in _ranked(stats.by_kind)
+    ]
+    states = [
+        Figure(state, n, _lessons(f"{state.title()} lessons", state=state))
+        for state, n in _ranked(stats.by_state)
+    ]
+    waits = [
+        Figure(words, stats.pending_by_age.get(key, 0), "inbox", ink.WARN)
+        for key, words in _AGES.items()
+    ]
+    every = [
+        Panel("Needs you", _to_do(stats)),
+        Panel("Categories", _categories(stats), f"{stats.total:,} live lessons", bars=True),
+        Panel("Confidence", _histogram(stats), mean, bars=True),
+        Panel("Activity", [], "the last 30 days", days=stats.activity),
+        Panel("Most recurring", recurring),
+        Panel("Lowest confidence", weakest),
+        Panel("Time in the inbox", waits if stats.pending else [], bars=True),
+        Panel("Kinds", kinds, bars=True),
+        Panel("States", states, bars=True),
+    ]
+    return [panel for panel in every if panel.figures or panel.days]
+
+
+def _ranked(counts: dict[str, int]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+
+
+def _to_do(stats: Stats) -> list[Figure]:
+    oldest = f"oldest {age(stats.oldest_pending_at)}" if stats.oldest_pending_at else ""
+    low = Query(LessonFilter(confidence_below=0.5), "weakest", name="Low confidence")
+    twins = Query(LessonFilter(repeated_title=True), "title", name="Repeated titles")
+    return [
+        Figure("Waiting in the inbox", stats.pending, "inbox", ink.WARN, oldest),
+        Figure("Flagged as wrong", stats.flagged, _lessons("Flagged", state="flagged"), ink.BAD),
+        Figure("Conflicts", stats.conflict_clusters, "conflict", ink.BAD),
+        Figure("Clusters of duplicates", stats.duplicate_clusters, "duplicate", ink.WARN),
+        Figure("Repeated titles", stats.duplicate_title_count, twins, ink.WARN),
+        Figure("Confidence below 0.5", stats.low_confidence_count, low, ink.WARN),
+        Figure("Dormant", stats.dormant, _lessons("Dormant", dormant=True)),
+        Figure(
+            "Dormant within 14 days",
+            stats.dormant_soon,
+            _lessons("Dormant soon", dormant_soon=True),
+        ),
+    ]
+
+
+def _categories(stats: Stats) -> list[Figure]:
+    ranked = _ranked(stats.by_category)
+    figures = [
+        Figure(
+            name,
+            count,
+            _lessons(f"Category {name}", category="" if name == "uncategorised" else name),
+        )
+        for name, count in ranked[:_MOST_CATEGORIES]
+    ]
+    if rest := ranked[_MOST_CATEGORIES:]:
+        figures.append(
+            Figure(f"{len(rest):,} more", sum(count for _, count in rest), Query(), ink.MUTED)
+        )
+    return figures
+
+
+def _histogram(stats: Stats) -> list[Figure]:
+    """From the top down to the lowest tenth that has a lesson."""
+    lowest = next((tenth for tenth, count in enumerate(stats.confidence_histogram) if count), 10)
+    figures = []
+    for tenth in range(9, lowest - 1, -1):
+        low, high = tenth / 10, (tenth + 1) / 10
+        name = f"{low:.1f} to {high:.1f}"
+        query = _lessons(
+            f"Confidence {name}", min_confidence=low, confidence_below=high if tenth < 9 else None
+        )
+        figures.append(
+            Figure(name, stats.confidence_histogram[tenth], query, ink.confidence_tone(low))
+        )
+    return figures
+
+
+def draw_panel(
+    panel: Panel, width: int, chosen: int | None, cursor: str, chart_height: int
+) -> ink.Lines:
+    lines = [ink.heading(panel.title, width, panel.note)]
+    most = max((figure.count or 0 for figure in panel.figures), default=0)
+    labels = min(max((len(figure.label) for figure in panel.figures), default=0), width // 3 + 2)
+    for number, figure in enumerate(panel.figures):
+        count = ink.BLANK
+        if figure.count is not None:
+            count = ink.prose(
+                f"{figure.count:,}".rjust(len(f"{most:,}")),
+                f"bold {figure.tone}" if figure.count else ink.MUTED,
+            )
+        label = ink.dotted(
+            ink.line(figure.label, ink.MUTED if figure.count == 0 else ""), figure.note
+        )
+        if panel.bars:
+            bar = ink.meter(
+                (figure.count or 0) / max(most, 1),
+                width - labels - count.cell_length - 5,
+                figure.tone,
+            )
+            label = ink.join(ink.fit(label, labels), " ", bar)
+        row = ink.join(ink.spread(label, count, width - 2), " ")
+        lines.append(
+            Content.assemble(("▌", ink.PRIMARY), row).stylize_before(cursor)
+            if number == chosen
+            else row.pad_left(1)
+        )
+    return lines + _activity(panel.days, width, chart_height)
+
+
+def _activity(days: Sequence[Day], width: int, height: int) -> ink.Lines:
+    lines: ink.Lines = []
+    series = (
+        ("Written", ink.PRIMARY, [day.written for day in days]),
+        ("Decided", ink.GOOD, [day.decided for day in days]),
+        ("Votes and ratings", ink.SECONDARY, [day.votes for day in days]),
+    )
+    room = width - 2
+    for name, tone, counts in series if days else ():
+        lines.append(
+            ink.spread(ink.prose(f" {name}"), ink.prose(f"{sum(counts):,} ", f"bold {tone}"), width)
+        )
+        columns = [counts[x * len(counts) // room] for x in range(room)]
+        eighths = [max(1, round(count / max(*counts, 1) * height * 8)) for count in columns]
+        for level in range(height - 1, -1, -1):
+            cells = [
+                (_BLOCKS[max(0, min(8, full - level * 8))], tone if count else ink.FAINT)
+                for full, count in zip(eighths, columns, strict=True)
+            ]
+            lines.append(Content.assemble(" ", *cells))
+    return lines

@@ -1,0 +1,102 @@
+"""The one diff view: two wordings side by side, with the changed words marked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from textual.content import Content
+
+from console.diff import Span, WordDiff, word_diff
+from console.service.models import Wording
+from console.similarity.verdicts import Cause
+from console.tui import ink
+
+_SIDE_BY_SIDE_FROM = 60
+_GAP = ink.prose(" │ ", ink.FAINT)
+
+
+@dataclass(frozen=True)
+class Side:
+    heading: Content
+    wording: Wording
+
+
+@dataclass(frozen=True)
+class _Marks:
+    sign: str
+    tone: str
+    opens: str
+    closes: str
+
+
+_OLD = _Marks("-", "$removed-text on $removed", "[-", "-]")
+_NEW = _Marks("+", "$added-text on $added", "{+", "+}")
+
+
+def side_by_side(
+    old: Side, new: Side, width: int, *, plain: bool, cause: Cause | None = None
+) -> ink.Lines:
+    """`plain` is for a terminal without colour: changes stand in [-brackets-] and {+braces+}."""
+    wide = width >= _SIDE_BY_SIDE_FROM
+    column = (width - _GAP.cell_length) // 2 if wide else width
+    blocks = [(ink.wrap(old.heading, column), ink.wrap(new.heading, column))]
+    for label, tone, before, after in _parts(old.wording, new.wording):
+        diff = _diff(before, after, cause)
+        blocks.append(
+            (
+                _column(label, tone, diff.old, _OLD, column, plain),
+                _column(label, tone, diff.new, _NEW, column, plain),
+            )
+        )
+    if wide:
+        return [row for block in blocks for row in ink.beside(block, column, _GAP)]
+    above, below = ([row for block in blocks for row in block[side]] for side in (0, 1))
+    return [*above, ink.BLANK, *below]
+
+
+def whole(wording: Wording, width: int) -> ink.Lines:
+    """One wording, with nothing to compare it to."""
+    lines = ink.wrap(ink.line(wording.title, ink.STRONG), width) if wording.has_own_title else []
+    lines += ink.wrap(ink.prose(wording.body), width)
+    for label, text in (("Recommendation", wording.recommendation), ("Context", wording.context)):
+        if text:
+            lines += ink.wrap(ink.join(ink.prose(f"{label}: ", ink.MUTED), text), width)
+    return lines
+
+
+def _parts(old: Wording, new: Wording) -> list[tuple[str, str, str, str]]:
+    titles = [wording.title if wording.has_own_title else "" for wording in (old, new)]
+    parts = [
+        ("", ink.STRONG, titles[0], titles[1]),
+        ("", "", old.body, new.body),
+        ("Recommendation: ", "", old.recommendation or "", new.recommendation or ""),
+        ("Context: ", "", old.context or "", new.context or ""),
+    ]
+    return [part for part in parts if part[2] or part[3]]
+
+
+@lru_cache(maxsize=64)
+def _diff(old: str, new: str, cause: Cause | None) -> WordDiff:
+    return word_diff(old, new, cause.old_words if cause else (), cause.new_words if cause else ())
+
+
+def _column(
+    label: str, tone: str, spans: Sequence[Span], marks: _Marks, width: int, plain: bool
+) -> ink.Lines:
+    if not spans:
+        return []
+    marked = (_marked(span, marks, plain) for span in spans)
+    text = ink.join(ink.prose(label, ink.MUTED), *marked)
+    rows = ink.wrap(text.stylize_before(tone) if tone else text, width - 2)
+    sign = ink.prose(f"{marks.sign} ", ink.BAD if marks is _OLD else ink.GOOD)
+    return [
+        ink.join(sign if any(marks.tone in str(span.style) for span in row.spans) else "  ", row)
+        for row in rows
+    ]
+
+
+def _marked(span: Span, marks: _Marks, plain: bool) -> Content:
+    if not span.changed:
+        return ink.prose(span.text)
+    text = f"{marks.opens}{span.text}{marks.closes}" if plain else span.text
+    return ink.prose(text, f"bold underline {marks.tone}" if span.cause else marks.tone)

@@ -1,0 +1,218 @@
+"""A row of the inbox: why it is there, what approving it would do, and the whole of its text."""
+
+from textual.content import Content
+
+from console.service.models import LessonStory, Match, Submission
+from console.text import age, ago
+from console.tui import ink
+from console.tui.views.diff import Side, side_by_side, whole
+from console.tui.views.story import history, listed, record
+
+_TONES = {
+    "conflict": ink.BAD,
+    "flagged": ink.BAD,
+    "rejected": ink.BAD,
+    "override": ink.WARN,
+    "removal": ink.WARN,
+    "declined": ink.WARN,
+    "duplicate": ink.PRIMARY,
+    "similar": ink.PRIMARY,
+    "rule": ink.SECONDARY,
+    "new": ink.GOOD,
+    "approved": ink.GOOD,
+    "withdrawn": ink.MUTED,
+}
+_STANDING = ("live", "flagged", "retired")
+_CHANGES_NOTHING = ("removal", "flag")
+
+
+def replaceable(submission: Submission) -> list[Match]:
+    """The matches that an approval could replace."""
+    return [match for match in submission.matches if match.state in _STANDING]
+
+
+def asks_removal(submission: Submission) -> bool:
+    return submission.type in _CHANGES_NOTHING
+
+
+def submission_row(submission: Submission, width: int, roomy: bool, *, refused: bool) -> ink.Lines:
+    word = submission.label if submission.status == "pending" else submission.status
+    label = (
+        ink.line("✗ failed", f"bold {ink.BAD}")
+        if refused
+        else ink.line(word, _TONES.get(word, ink.ACCENT))
+    )
+    start = ink.join(ink.fit(label, 10), ink.line(submission.title))
+    when = ink.prose(age(submission.created_at).rjust(6), ink.MUTED)
+    if roomy:
+        more = ink.dotted(submission.topic, submission.author, _repeats(submission))
+        return [ink.spread(start, when, width), ink.fit(more.pad_left(10), width)]
+    topic = ink.fit(ink.line(submission.topic, ink.MUTED), 9)
+    return [ink.spread(start, ink.join(topic, when) if width > 54 else when, width)]
+
+
+def submission_heading(submission: Submission) -> Content:
+    return ink.dotted(
+        ink.line(submission.topic, f"bold {ink.ACCENT}"),
+        submission.kind,
+        f"from {ink.who(submission.author, submission.agent)}",
+        ago(submission.created_at),
+        _repeats(submission),
+    )
+
+
+def plan(submission: Submission, target: Match | None) -> str:
+    """What approval does, to follow the name of its key."""
+    if asks_removal(submission):
+        return "removes the lesson"
+    if target:
+        return f"replaces revision {target.revision} of “{target.title}”"
+    if submission.kind == "rule":
+        return f"makes it a rule of {submission.topic}, replacing nothing"
+    return "adds it as a new lesson, replacing nothing"
+
+
+def present(
+    submission: Submission,
+    target: Match | None,
+    story: LessonStory | None,
+    offers: Content,
+    width: int,
+    *,
+    plain: bool,
+) -> ink.Lines:
+    lines = ink.wrap(_headline(submission, target), width)
+    lines += ink.wrap(offers, width) if offers else []
+    lines.append(ink.BLANK)
+    if asks_removal(submission):
+        lines += whole(target or submission, width)
+    else:
+        lines += _compared(submission, target, width, plain) if target else whole(submission, width)
+        title = "Approval also changes" if target and submission.status == "pending" else "Filed as"
+        lines += ink.section(title, _labels(submission, target, width), width)
+        for match in submission.matches:
+            if match is not target:
+                title = "Also close" if match.close else "Related"
+                body = _compared(submission, match, width, plain, chosen=False)
+                lines += ink.section(title, body, width, _verdict(match))
+    if story:
+        lines += ink.section("The lesson's record", record(story, story, width), width)
+        lines += ink.section("History", history(story, width), width)
+    return lines
+
+
+def _repeats(submission: Submission) -> str | None:
+    return f"sent {submission.repeats} times" if submission.repeats > 1 else None
+
+
+def _headline(submission: Submission, target: Match | None) -> Content:
+    word, why = _reason(submission, target)
+    tone = _TONES.get(word.lower(), ink.ACCENT)
+    return ink.join(ink.line(word, f"bold {tone}"), "  ", ink.line(why))
+
+
+def _reason(submission: Submission, target: Match | None) -> tuple[str, str]:
+    sender = ink.who(submission.author, submission.agent)
+    if submission.status != "pending":
+        when = submission.reviewed_at
+        by = f"by {submission.reviewed_by}, {ago(when)}" if when else "by its sender"
+        return submission.status.title(), by + _quoted(submission.review_note)
+    if submission.type == "flag":
+        return "Flagged", f"{sender} rated it wrong" + _quoted(submission.reason)
+    if submission.type == "removal":
+        return "Removal", f"{sender} asks for it" + _quoted(submission.reason)
+    declined = next((m for m in submission.matches if m.state not in ("live", "replaced")), None)
+    if submission.conflict_reason == "previously_declined" and declined:
+        return "Declined", f"a text like this was {declined.state} before" + _quoted(
+            declined.reason
+        )
+    if target and target.cause:
+        return "Conflict", target.cause.summary
+    if submission.type == "edit":
+        return "Edit", f"{sender} proposes this wording"
+    if target and submission.conflict_reason == "source_ref_override":
+        return (
+            "Override",
+            f"it would overwrite {target.author}'s {target.kind} under the same source",
+        )
+    if target and target.verdict == "duplicate":
+        return "Duplicate", f"it repeats a live lesson ({target.similarity:.0%} alike)"
+    if target and target.match_type == "source_ref":
+        return "Update", "a new text under the same source"
+    if target:
+        return (
+            "Similar",
+            f"close to a live lesson, but not the same ({target.similarity:.0%} alike)",
+        )
+    if submission.kind == "rule":
+        return "Rule", "once approved, it is in every prompt of its project"
+    return "New", "no live lesson says this"
+
+
+def _quoted(note: str | None) -> str:
+    return f": “{note}”" if note else ""
+
+
+def _verdict(match: Match) -> str:
+    alike = f"{match.similarity:.0%} alike"
+    return f"{alike} · conflict: {match.cause.summary}" if match.cause else alike
+
+
+def _compared(
+    submission: Submission, match: Match, width: int, plain: bool, *, chosen: bool = True
+) -> ink.Lines:
+    old = ink.dotted(
+        ink.line(match.state.title(), f"bold {ink.MUTED if match.state == 'live' else ink.WARN}"),
+        f"revision {match.revision}" if match.revision else None,
+        ink.confidence(match.confidence) if match.confidence is not None else None,
+        match.topic if match.topic != submission.topic else None,
+    )
+    proposed = submission
+    if (
+        chosen
+        and submission.type == "lesson"
+        and match.has_own_title
+        and not submission.has_own_title
+    ):
+        proposed = submission.model_copy(update={"title": match.title})  # a lesson keeps its name
+    new = Side(ink.line("Proposed", f"bold {ink.MUTED}"), proposed)
+    return side_by_side(Side(old, match), new, width, plain=plain, cause=match.cause)
+
+
+def _labels(submission: Submission, target: Match | None, width: int) -> ink.Lines:
+    """An edit sets these fields; a new write only fills them, or adds to them."""
+    exact = submission.type == "edit"
+
+    def change(name: str, new: str | None, old: str | None = None) -> tuple[str, Content | None]:
+        if (old or "") == (new or "") or not (new or exact):
+            return name, None
+        before = ink.prose(f"{old} → ", ink.MUTED) if old else ink.BLANK
+        return name, ink.join(before, ink.line(new or "none"))
+
+    if target is None:
+        fields = [
+            ("Topic", submission.topic),
+            ("Kind", submission.kind),
+            ("Category", submission.category),
+            ("Tags", ", ".join(submission.tags)),
+            ("Source", submission.source_ref),
+            ("Applies to", listed(submission.axes)),
+            ("Extras", listed(submission.extras)),
+        ]
+        return ink.facts([change(name, value) for name, value in fields if value], width)
+    tags = submission.tags if exact else list(dict.fromkeys([*target.tags, *submission.tags]))
+    axes = submission.axes if exact else target.axes | submission.axes
+    extras = submission.extras if exact else target.extras | submission.extras
+    return ink.facts(
+        [
+            change("Author", submission.author, target.author),
+            change("Topic", submission.topic if exact else target.topic, target.topic),
+            change("Kind", submission.kind, target.kind),
+            change("Category", submission.category, target.category),
+            change("Tags", ", ".join(tags), ", ".join(target.tags)),
+            change("Source", submission.source_ref, target.source_ref),
+            change("Applies to", listed(axes), listed(target.axes)),
+            change("Extras", listed(extras), listed(target.extras)),
+        ],
+        width,
+    )

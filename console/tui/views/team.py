@@ -1,0 +1,94 @@
+"""The rows of the Team screen: the team itself, its members, and their agents' keys."""
+
+from collections.abc import Sequence
+
+from console.service.models import Identity, Key, Member, NewKey, Role, WindowPreview
+from console.text import ago, counted
+from console.tui import ink
+
+TeamRow = Identity | Member | Key
+
+_MAY: dict[Role, str] = {
+    "viewer": "read",
+    "member": "write, queue, vote, rate, reinforce, and edit or remove their own lessons",
+    "admin": "also review, merge, retire, edit or remove any lesson, and manage the team",
+}
+_TONES: dict[Role, str] = {"viewer": ink.MUTED, "member": ink.PRIMARY, "admin": ink.SECONDARY}
+
+
+def team_row(row: TeamRow, width: int) -> ink.Lines:
+    if isinstance(row, Identity):
+        start, end = ink.line(row.team_name, ink.STRONG), ink.line("settings", ink.ACCENT)
+        more = f"lessons go dormant after {row.window_days} days"
+    else:
+        end = ink.line("revoked", ink.BAD) if row.revoked else ink.line(row.role, _TONES[row.role])
+        if isinstance(row, Member):
+            start = ink.line(row.display_name)
+            more = (
+                f"last change {ago(row.last_active_at)}"
+                if row.last_active_at
+                else "has changed nothing"
+            )
+        else:
+            start = ink.join(ink.prose("└ ", ink.MUTED), ink.line(row.agent or ""))
+            more = f"  an agent of {row.member}"
+    return [ink.spread(start, end, width), ink.fit(ink.prose(more, ink.MUTED), width)]
+
+
+def team_detail(row: TeamRow, keys: Sequence[Key], store: str, width: int) -> ink.Lines:
+    if isinstance(row, Identity):
+        reviewed = (
+            "all that members write" if row.review_all else "what is queued, and members' rules"
+        )
+        lines = ink.facts(
+            [
+                ("Name", ink.line(row.team_name, ink.STRONG)),
+                ("Store", store),
+                ("You", f"{ink.who(row.display_name, row.agent)}, {row.role}"),
+                ("Review", f"An admin reviews {reviewed}."),
+                ("Window", f"A lesson goes dormant {row.window_days} days after it last came up."),
+            ],
+            width,
+        )
+    elif isinstance(row, Member):
+        lines = ink.facts(
+            [
+                ("Name", ink.line(row.display_name, ink.STRONG)),
+                ("Role", "revoked; a new key lets them back in" if row.revoked else row.role),
+                ("Joined", ago(row.created_at)),
+                ("Last change", ago(row.last_active_at) if row.last_active_at else "none"),
+            ],
+            width,
+        )
+        own = [
+            (key.agent or "their own", f"{key.role}, made {ago(key.created_at)}")
+            for key in keys
+            if key.member == row.display_name
+        ]
+        lines += ink.section("Keys", ink.facts(own, width), width)
+    else:
+        pairs = [
+            ("Agent", row.agent),
+            ("Acts for", row.member),
+            ("Role", row.role),
+            ("Key made", ago(row.created_at)),
+        ]
+        lines = ink.facts(pairs, width)
+    return lines + ink.section("What each role may do", ink.facts(_MAY.items(), width), width)
+
+
+def new_key(made: NewKey, width: int) -> ink.Lines:
+    warning = "Shown this once: the store keeps only a hash of it."
+    lines = ink.wrap(ink.line(warning, ink.WARN), width)
+    lines += ink.section("Key", ink.wrap(ink.line(made.api_key), width), width, made.role)
+    code = ink.wrap(ink.line(made.join_code), width)
+    return lines + ink.section(
+        "Join code", code, width, "the key and the address, for lessondesk login"
+    )
+
+
+def window_preview(preview: WindowPreview) -> str:
+    return (
+        f"With {preview.window_days} days, {counted(preview.would_go_dormant, 'lesson')} would go "
+        f"dormant and {preview.would_wake:,} would wake. Save again to change it."
+    )

@@ -1,0 +1,111 @@
+"""The three lines around every screen: its tabs, its status and its keys."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from textual import events
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+
+from console.tui import ink
+
+Piece = tuple[Content, str | None]
+"""Some text, and the id of the key that a click on it presses."""
+
+
+@dataclass(frozen=True)
+class Hint:
+    id: str
+    key: str
+    label: str
+    count: int = 0
+    active: bool = False
+
+
+class Bar(Widget):
+    class Clicked(Message):
+        def __init__(self, key_id: str) -> None:
+            super().__init__()
+            self.key_id = key_id
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = ink.BLANK
+        self._pieces: Sequence[Piece] = []
+
+    def render(self) -> Content:
+        return self.text
+
+    def on_click(self, event: events.Click) -> None:
+        x = event.x
+        for text, key_id in self._pieces:
+            if 0 <= x < text.cell_length and key_id:
+                self.post_message(self.Clicked(key_id))
+            x -= text.cell_length
+
+    def _set(self, left: Sequence[Piece], right: Sequence[Piece]) -> None:
+        gap = self.app.size.width - _width([*left, *right])
+        self._pieces = [*left, (Content(" " * gap), None), *right]
+        text = ink.join(*(text for text, _ in self._pieces)).truncate(self.app.size.width)
+        if not text.is_same(self.text):
+            self.text = text
+            self.refresh()
+
+
+class TabBar(Bar):
+    def show(self, tabs: Sequence[Hint], team: str, person: str, link: Content) -> bool:
+        """Says as much as fits. Returns whether that included the team and the person."""
+        name = ink.prose(" Lessondesk ", f"bold {ink.SECONDARY}")
+        full = ink.join(name, ink.line(f"· {team}", ink.MUTED).truncate(32, ellipsis=True), "  ")
+        signed = ink.join(ink.line(person, ink.MUTED).truncate(28, ellipsis=True), "  ", link, " ")
+        brief = ink.join(link, " ")
+        for start, end, pad, letters in (
+            (full, signed, " ", 20),
+            (ink.join(name, " "), brief, " ", 20),
+            (ink.BLANK, brief, " ", 20),
+            (ink.BLANK, brief, "", 20),
+            (ink.BLANK, brief, "", 0),
+        ):
+            left = [(start, None), *(self._tab(tab, pad, letters) for tab in tabs)]
+            if _width(left) + end.cell_length < self.app.size.width:
+                break
+        self._set(left, [(end, None)])
+        return end is signed
+
+    def _tab(self, tab: Hint, pad: str, letters: int) -> Piece:
+        count = f" {tab.count}" if tab.count < 1000 else f" {tab.count // 1000}k"
+        count = count if tab.count else ""
+        if tab.active:
+            tone = "bold reverse" if self.app.no_color else "bold $background on $primary"
+            return ink.prose(f" {tab.key} {tab.label}{count}{pad}", tone), tab.id
+        label = f" {tab.label}" if letters else ""
+        key = ink.prose(f" {tab.key}", ink.MUTED)
+        return ink.join(key, label, ink.prose(count, f"bold {ink.WARN}"), pad), tab.id
+
+
+class KeyBar(Bar):
+    def show(self, hints: Sequence[Hint], always: Sequence[Hint]) -> None:
+        """`hints` in order of importance: the last are left out when there is no room."""
+        left, right = [_hint(hint) for hint in hints], [_hint(hint) for hint in always]
+        if _width([*left, *right]) > self.app.size.width:
+            right = right[-1:]
+        while left and _width([*left, *right]) > self.app.size.width:
+            left.pop()
+        self._set(left, right)
+
+
+class StatusLine(Bar):
+    def show(self, text: Content) -> None:
+        if not text.is_same(self.text):
+            wraps = max(text.cell_length, self.text.cell_length) > self.size.width
+            self.text = text
+            self.refresh(layout=wraps)
+
+
+def _hint(hint: Hint) -> Piece:
+    return ink.join(" ", ink.line(hint.key, ink.KEY), f" {hint.label} "), hint.id
+
+
+def _width(pieces: Sequence[Piece]) -> int:
+    return sum(text.cell_length for text, _ in pieces)

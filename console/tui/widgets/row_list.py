@@ -1,0 +1,124 @@
+"""The one list. It draws the rows in view, and repaints only the lines that changed."""
+
+from collections.abc import Callable, Hashable
+from typing import Generic
+
+from textual import events
+from textual.content import Content
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from console.tui import ink
+from console.tui.feed import Feed
+from console.tui.paging import Row
+
+DrawRow = Callable[[Row, int, bool], ink.Lines]
+"""From a row, a width, and whether there is room for a second line."""
+
+_ROOMY_HEIGHT = 20
+
+
+class RowList(Widget, Generic[Row]):
+    class Pointed(Message):
+        """The mouse asks for the cursor on this row."""
+
+        def __init__(self, index: int, chosen: bool = False) -> None:
+            super().__init__()
+            self.index = index
+            self.chosen = chosen
+
+    def __init__(self, feed: Feed[Row], draw: DrawRow[Row]) -> None:
+        super().__init__()
+        self.feed = feed
+        self.marked: dict[Hashable, Row] = {}
+        self._draw = draw
+        self._top = 0
+        self._cursor: tuple[Hashable, int] = (None, 0)
+        self._row_height = 0
+        self._lines: list[Content] = []
+        self._drawn: dict[int, tuple[Row, ink.Lines]] = {}
+
+    @property
+    def page_size(self) -> int:
+        return max(1, self.size.height // max(1, self._row_height))
+
+    def redraw(self, *, afresh: bool = False) -> None:
+        """`afresh` when rows would be drawn otherwise though they are the same."""
+        if afresh:
+            self._drawn.clear()
+        self._choose_row_height()
+        self._follow_cursor()
+        before, self._lines = self._lines, self._visible_lines()
+        for y in range(max(len(before), len(self._lines))):
+            if y >= min(len(before), len(self._lines)) or not before[y].is_same(self._lines[y]):
+                self.refresh(Region(0, y, self.size.width, 1))
+
+    def render_line(self, y: int) -> Strip:
+        text = self._lines[y] if y < len(self._lines) else ink.BLANK
+        strip = Strip(text.render_segments(self.visual_style))
+        return strip.adjust_cell_length(self.size.width, self.visual_style.rich_style).simplify()
+
+    def on_resize(self) -> None:
+        self._row_height = 0
+        self.feed.reach = max(12, self.size.height)
+        self.redraw(afresh=True)
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            index = self._top + offset.y // max(1, self._row_height)
+            if index < len(self.feed.rows):
+                self.post_message(self.Pointed(index, chosen=True))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.post_message(self.Pointed(self.feed.index + 1))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.post_message(self.Pointed(self.feed.index - 1))
+
+    def _choose_row_height(self) -> None:
+        """A short list gets more lines a row. Rows never grow while the list is worked through."""
+        feed, height = self.feed, self.size.height
+        if not feed.rows:
+            self._row_height = 0
+            return
+        roomy = height >= _ROOMY_HEIGHT and not (feed.has_more or feed.skipped)
+        fitting = max(1, min(3, (height + 1) // len(feed.rows))) if roomy else 1
+        if not self._row_height or fitting < self._row_height:
+            self._row_height = fitting
+            self._drawn.clear()
+
+    def _follow_cursor(self) -> None:
+        feed, size = self.feed, self.page_size
+        row_id, index = self._cursor
+        if row_id == feed.current_id:  # rows came or went above it: it keeps its line
+            self._top += feed.index - index
+        if not self._top <= feed.index < self._top + size:
+            # Half a page at once, so that most moves repaint two lines and not the pane.
+            self._top = feed.index - size // 2
+        self._top = max(0, min(self._top, len(feed.rows) - size))
+        self._cursor = (feed.current_id, feed.index)
+
+    def _visible_lines(self) -> ink.Lines:
+        rows = self.feed.rows[self._top : self._top + self.page_size + 1]
+        width, roomy = self.size.width - 3, self._row_height > 1
+        self._drawn = {
+            id(row): self._drawn.get(id(row)) or (row, self._draw(row, width, roomy))
+            for row in rows
+        }
+        lines = []
+        for index, row in enumerate(rows, self._top):
+            drawn = self._drawn[id(row)][1][: self._row_height]
+            lines += [self._framed(text, row, index == self.feed.index) for text in drawn]
+            lines += [ink.BLANK] * (self._row_height - len(drawn))
+        return lines[: self.size.height]
+
+    def _framed(self, text: Content, row: Row, current: bool) -> Content:
+        row_id = self.feed.identify(row)
+        mark = ("●", ink.WARN) if row_id in self.marked else " "
+        text = text.stylize(f"strike {ink.MUTED}") if row_id == self.feed.departed else text
+        if not current:
+            return Content.assemble(" ", mark, text)
+        framed = Content.assemble(("▌", ink.PRIMARY), mark, ink.fit(text, self.size.width - 2))
+        return framed.stylize_before("reverse" if self.app.no_color else ink.CURSOR)
