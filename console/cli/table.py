@@ -96,6 +96,13 @@ PANELS: dict[str, dict[str, Command | Group]] = {
     },
     "Store": {
         "doctor": Command("doctor:doctor", "Check the set-up, and say how to mend it."),
+        "evaluate": Group(
+            "Measure the guard and search on files.",
+            {
+                "pairs": Command("evaluate:pairs", "Send labelled pairs through the guard."),
+                "search": Command("evaluate:search", "Ask questions whose answers are known."),
+            },
+        ),
         "db": Group(
             "Run, install and back up the store.",
             {

@@ -1,11 +1,12 @@
 """Measures the guard and search on labelled files, in a store that is made for it and deleted."""
 
 import hashlib
+import random
 import tempfile
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -15,6 +16,9 @@ from console.config import Settings
 from console.embedded.store import EmbeddedStore, Say
 from console.errors import LessondeskError
 from console.files.decoding import read_text
+from console.files.fields import RowMaker
+from console.files.reading import open_rows
+from console.files.rows import LessonRow
 from console.service.client import Service
 from console.service.connect import open_service
 from console.service.first_run import prepare
@@ -62,10 +66,10 @@ class Question(Model):
     def has_answer(self) -> bool:
         return bool(self.source_id or self.sha256)
 
-    def is_answered_by(self, lesson: Lesson) -> bool:
+    def is_answered_by(self, lesson: Lesson | LessonRow) -> bool:
         if self.sha256:
-            return hashlib.sha256(lesson.body.encode()).hexdigest().startswith(self.sha256)
-        return lesson.source_id == self.source_id
+            return _digest(lesson.body).startswith(self.sha256)
+        return self.has_answer and lesson.source_id == self.source_id
 
 
 class SearchScores(Model):
@@ -80,6 +84,38 @@ class SearchReport(Model):
     questions: int
     absent: int
     methods: dict[str, SearchScores]
+
+
+@lru_cache(maxsize=1)  # every question asks about one lesson in turn
+def _digest(body: str) -> str:
+    return hashlib.sha256(body.strip().encode(errors="replace")).hexdigest()
+
+
+def lessons_for(
+    questions: Sequence[Question], paths: Sequence[Path], others: int | None
+) -> list[LessonRow]:
+    """The files' lessons: all that answer a question, and the same random `others` each time."""
+    rows: list[LessonRow] = []
+    maker = RowMaker(rule_topic="RULES")
+    for path in paths:
+        with open_rows(path, maker) as reading:
+            rows += [row for row in reading.rows if isinstance(row, LessonRow)]
+    answers: list[LessonRow] = []
+    rest: list[LessonRow] = []
+    unanswered = {q.question for q in questions if q.has_answer}
+    for row in rows:
+        answered = {q.question for q in questions if q.is_answered_by(row)}
+        (answers if answered else rest).append(row)
+        unanswered -= answered
+    if unanswered:
+        raise LessondeskError(
+            "bad_file",
+            f"No lesson in these files is the one named for “{min(unanswered)}”",
+            "Give every file that the questions were written for.",
+        )
+    if others is None or others >= len(rest):
+        return rows
+    return answers + random.Random(0).sample(rest, others)
 
 
 def read_lines(path: Path, model: type[Line]) -> list[Line]:

@@ -129,7 +129,8 @@ class Clusterer:
             cosine = None if self._by_words else candidate.cosine
             verdict = judge(old, new, close=certainty is not None, cosine=cosine).verdict
             if verdict == "conflict":
-                placement.conflicts[candidate.id] = min(max(candidate.cosine, 0), 1)
+                if _conflict_holds(old, new):
+                    placement.conflicts[candidate.id] = min(max(candidate.cosine, 0), 1)
             elif verdict == "duplicate" or candidate.same_title:
                 repeats = verdict == "duplicate"
                 placement.leader_id = candidate.id
@@ -180,6 +181,14 @@ class Clusterer:
 
     def _scope(self, entry: Entry) -> int:
         return self._scope_numbers.setdefault(entry.scope, len(self._scope_numbers))
+
+
+def _conflict_holds(old: str, new: str) -> bool:
+    """The console names the cause, and may show either lesson first."""
+    return all(
+        judge(first, second, close=True).verdict == "conflict"
+        for first, second in ((old, new), (new, old))
+    )
 
 
 def _bar(words: int) -> float:

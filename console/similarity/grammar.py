@@ -52,7 +52,7 @@ _ROLE_WORDS = {
     Role.NOT: """
         not never no don't dont doesn't didn't can't cannot won't shouldn't mustn't isn't aren't
         wasn't needn't no_longer neither nor avoid avoids avoiding avoided refrain stop_using
-        forbidden prohibited banned discouraged disallowed forbid ban
+        forbidden are_rejected is_rejected prohibited banned discouraged disallowed forbid ban
         nunca jamas ni ningun ninguna evita evitar evite prohibido prohibida
         nicht nie niemals kein keine keinen keinem keiner vermeide vermeiden verboten
         ne n' pas jamais aucun aucune evitez eviter interdit
@@ -74,7 +74,8 @@ _ROLE_WORDS = {
     Role.AFTER: "after despues tras nach nachdem apres после 前 之前 以前",
     Role.ASIDE: """
         because since so so_that otherwise or_else if when whenever while unless until except
-        to_avoid to_prevent in_order_to porque ya_que para_que para_no si cuando weil damit sonst
+        vs versus to_avoid to_prevent in_order_to porque ya_que
+        para_que para_no si cuando weil damit sonst
         wenn falls um denn parce_que car sinon afin quand потому чтобы иначе если когда
         因为 否则 以免 如果 以便 所以""",
     Role.BREAK: "but however instead pero sino aber sondern mais но а 但 但是 , ; : ( ) — – 、",

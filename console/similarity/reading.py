@@ -60,7 +60,7 @@ class Sentence:
     def __init__(self, text: str) -> None:
         self.text = text
         self.words = list(_words(text))
-        _mark_amounts(self.words)
+        _mark_amounts(text, self.words)
         _mark_clauses(self.words)
         self.content = [word for word in self.words if word.role is Role.CONTENT]
         self.numbers = [word for word in self.words if word.quantity]
@@ -81,6 +81,12 @@ class Sentence:
         for word in self.content:
             clauses.setdefault(word.clause, []).append(word)
         return clauses
+
+    @cached_property
+    def label(self) -> frozenset[str]:
+        """The keys before the colon of "Soft line breaks: …"."""
+        colon = next((word for word in self.words[:6] if word.folded == ":"), None)
+        return frozenset(word.key for word in self.content if colon and word.start < colon.start)
 
     def quote(self, words: list[Word]) -> str:
         """The text from the first of the words to the last."""
@@ -160,13 +166,14 @@ def _words(text: str) -> Iterator[Word]:
         at += 1
 
 
-def _mark_amounts(words: list[Word]) -> None:
+def _mark_amounts(text: str, words: list[Word]) -> None:
     for place, word in enumerate(words):
         if word.quantity is None:
             continue
         before, after = words[max(place - 4, 0) : place], words[place + 1 : place + 3]
         counts = word.quantity.dimension or (after and after[0].role is Role.CONTENT)
-        if before and before[-1].folded in grammar.LABELS and not counts:
+        labelled = before and before[-1].folded in grammar.LABELS and not counts
+        if labelled or text[word.start - 1 : word.start] == "#":
             word.role, word.quantity, word.is_name = Role.CONTENT, None, True
         else:
             word.near = frozenset(w.key for w in (*before, *after) if w.role is Role.CONTENT)

@@ -35,7 +35,7 @@ def judge(old: str, new: str, *, close: bool, cosine: float | None = None) -> Ju
     if _other_subject(comparison):
         return Judgement("related")
     if cause := _contradiction(comparison, close):
-        return Judgement("conflict", cause)
+        return Judgement("related") if _are_entries(comparison) else Judgement("conflict", cause)
     if not close or leaves_doubt(comparison, cosine):
         return Judgement("related")
     return Judgement("duplicate")
@@ -52,6 +52,18 @@ def _other_subject(comparison: Comparison) -> bool:
         for pair in comparison.pairs[:2]
         for change in pair.substitutions
     )
+
+
+def _are_entries(comparison: Comparison) -> bool:
+    """Two rows of one table: each has its own label, or its own set of figures."""
+    if comparison.shared or not comparison.pairs:
+        return False
+    pair = comparison.pairs[0]
+    if pair.old.label - pair.new.keys and pair.new.label - pair.old.keys:
+        return True
+    old, new = [pair.old], [pair.new]
+    several = min(len(causes.lone_amounts(old, new)), len(causes.lone_amounts(new, old))) > 1
+    return several and pair.old.keys != pair.new.keys
 
 
 def _contradiction(comparison: Comparison, close: bool) -> Cause | None:

@@ -4,12 +4,18 @@
 -- A stem of the query. A team and the global lessons each number it, so it has up to two ids.
 create type query_term as (ids int[], uses bigint, weight float8);
 
+-- How many lessons a team searches. Beyond the limit, the exact figure changes nothing much.
+create function searched_count(team uuid) returns int language sql stable as $$
+  select greatest(count(*), 20) from (
+    select from lessons l where l.team_id in (team, global_team()) limit 50000) some_lessons
+$$;
+
 -- Rarest first, weighted by rarity. A stem that no lesson has weighs as one that a single has.
-create function query_terms(team uuid, query text) returns query_term[] language sql stable as $$
+create function query_terms(team uuid, query text, size float8) returns query_term[]
+language sql stable as $$
   select array(
     select (coalesce(ids, '{}'), uses, ln(1 + size / greatest(uses, 1)))::query_term
-    from (select greatest(reltuples, 20) as size from pg_class where oid = 'stems'::regclass) store,
-      unnest((stems_of(query))[:200]) stem, lateral (
+    from unnest((stems_of(query))[:200]) stem, lateral (
         select array_agg(t.id) as ids, coalesce(sum(t.uses), 0) as uses from terms t
         where t.team_id in (team, global_team()) and t.term = stem collate "C") known
     order by uses limit 40)
@@ -52,10 +58,13 @@ begin
   return best;
 end $$;
 
-create function relevant_cosine() returns float8 language sql immutable as $$ select 0.35::float8 $$;
+-- The more lessons there are, the nearer one of them lies to any query by chance.
+create function relevant_cosine(size float8) returns float8 language sql immutable as $$
+  select 0.3 + 0.02 * ln(greatest(size / 100, 1))
+$$;
 
-create function candidates_by_meaning(me caller, conditions text, m meaning) returns uuid[]
-language plpgsql stable as $$
+create function candidates_by_meaning(me caller, conditions text, m meaning, bar float8)
+returns uuid[] language plpgsql stable as $$
 declare
   best uuid[];
 begin
@@ -66,10 +75,10 @@ begin
         select * from (
           select v.subject_id, case when v.width = vector_dims($3) then -(v.embedding <#> $3) end as cosine
           from vectors v where v.team_id in (($1).team_id, global_team()) and v.model = $2 offset 0
-        ) measured where cosine >= relevant_cosine() order by cosine desc offset 0
+        ) measured where cosine >= $4 order by cosine desc offset 0
       ) ranked, lateral (select l.id from lessons l where l.id = ranked.subject_id and %s offset 0) l
       limit 200)$query$, conditions)
-  into best using me, m.model, m.embedding;
+  into best using me, m.model, m.embedding, bar;
   return best;
 end $$;
 
@@ -83,13 +92,17 @@ create type hit as (
   recency float8
 );
 
-create function is_relevant(words float8, matched bigint, meaning float8) returns boolean
-language sql immutable as $$
-  select words >= 0.45 or (matched >= 2 and words >= 0.2) or meaning >= relevant_cosine()
+-- `words` is the share of the query's weight that a lesson has. Part of a query counts only if the
+-- model, when there is one, does not disagree, and a small part only if it is of several stems.
+create function is_relevant(words float8, matched bigint, meaning float8, bar float8)
+returns boolean language sql immutable as $$
+  select words >= 0.7 or meaning >= bar or (
+    words >= case matched when 0 then 1 when 1 then 0.45 when 2 then 0.25 else 0.15 end
+    and coalesce(meaning >= bar - 0.1, true))
 $$;
 
 -- The relevant ones among the candidates, in no order.
-create function hits(me caller, candidates uuid[], terms query_term[], m meaning)
+create function hits(me caller, candidates uuid[], terms query_term[], m meaning, bar float8)
 returns setof hit language sql stable as $$
   select l, relevance * (0.8 + 0.1 * parts.score + 0.05 * parts.use + 0.05 * parts.recency),
          words, meaning, parts.score, parts.use, parts.recency
@@ -109,14 +122,32 @@ returns setof hit language sql stable as $$
       least(ln(1 + l.use_count) / ln(101), 1) as use,
       power(0.5, least(greatest(extract(epoch from now() - greatest(
         l.last_used_at, l.last_occurred_at, l.updated_at))::float8, 0) / 86400 / 90, 100)) as recency) parts
-  where l.id = any(candidates) and is_relevant(words, matched, meaning)
+  where l.id = any(candidates) and is_relevant(words, matched, meaning, bar)
 $$;
+
+-- The lessons that pass a filter and have one of the stems, when the filter leaves only a few.
+-- Null otherwise. It keeps a common word findable in a small topic of a large store.
+create function candidates_by_filter(me caller, conditions text, terms query_term[]) returns uuid[]
+language plpgsql stable as $$
+declare
+  most constant int := 1000;
+  passing uuid[];
+  ids int[] := array(select unnest(t.ids) from unnest(terms) t);
+begin
+  execute format('select array(select l.id from lessons l where %s limit $2)', conditions)
+  into passing using me, most + 1;
+  return case when cardinality(passing) <= most then array(
+    select lesson from unnest(passing) lesson
+    where (select s.searched from stems s where s.subject_id = lesson) && ids) end;
+end $$;
 
 -- With a topic, which must exist, search covers it, GENERAL and the global lessons.
 create function search(me caller, query text, filter jsonb, m meaning) returns setof hit
 language plpgsql stable as $$
 declare
-  terms query_term[] := query_terms(me.team_id, query);
+  size int := searched_count(me.team_id);
+  bar float8 := relevant_cosine(size);
+  terms query_term[] := query_terms(me.team_id, query, size);
   conditions text := filter_sql(me, filter - 'topic' || '{"state": "live"}');
 begin
   if filter ? 'topic' then
@@ -124,7 +155,11 @@ begin
       (find_topic(me, filter ->> 'topic')).name, global_team());
   end if;
   return query select * from hits(
-    me, candidates_by_words(me, conditions, terms) || candidates_by_meaning(me, conditions, m), terms, m);
+    me,
+    coalesce(case when filter <> '{}' then candidates_by_filter(me, conditions, terms) end,
+             candidates_by_words(me, conditions, terms))
+      || candidates_by_meaning(me, conditions, m, bar),
+    terms, m, bar);
 end $$;
 
 create function public.search_lessons(

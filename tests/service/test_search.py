@@ -1,0 +1,78 @@
+import pytest
+
+from console.service.models import Draft, LessonFilter, Outcome
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+LESSONS = (
+    "发布前必须清理构建缓存",
+    "Очередь писем чистится ночью",
+    "Zürich uses its own bucket",
+    "Pin the Node version in CI",
+    "Store money as whole cents, since floats round badly",
+    "Set PAYMENTS_DRY_RUN before replaying webhooks",
+    "The first deploy of the day takes a long time",
+)
+one_backend = pytest.mark.parametrize("backend", ["postgres"])
+
+
+async def stocked(team, model):
+    service = team.service(team.keys["lead"], embedding_model=model)
+    for body in LESSONS:
+        await service.writing.remember(Draft(body=body))
+    return service
+
+
+async def found(service, query, **where):
+    results = await service.lessons.search(query, LessonFilter(**where))
+    return [lesson.body for lesson in results.lessons]
+
+
+@pytest.mark.parametrize("model", ["none", MODEL])
+async def test_search_works_in_any_script_without_accents_and_for_questions(team, model):
+    service = await stocked(team, model)
+    for query, answer in {
+        "缓存": 0,
+        "构建缓存": 0,
+        "очередь": 1,
+        "zurich": 2,
+        "payments_dry_run": 5,
+    }.items():
+        assert await found(service, query) == [LESSONS[answer]], query
+    assert (await found(service, "why does node keep changing in our CI builds"))[0] == LESSONS[3]
+
+
+@one_backend
+@pytest.mark.parametrize("model", ["none", MODEL])
+async def test_a_query_about_something_absent_finds_nothing(team, model):
+    service = await stocked(team, model)
+    for query in ("погода", "天气", "how do I boil an egg", "kubernetes", "the of and", "%"):
+        assert await found(service, query) == [], query
+
+
+@one_backend
+async def test_a_paraphrase_is_found_by_meaning_alone(team, admin):
+    query = "how should currency amounts be represented"
+    assert await found(await stocked(team, MODEL), query) == [LESSONS[4]]
+    assert await found(admin, query) == []
+
+
+@one_backend
+async def test_standing_reorders_equals_but_does_not_beat_relevance(team, admin):
+    best = await team.write("Redis eviction drops the oldest keys")
+    liked, plain = [await team.write(f"Redis runs on the {size} box") for size in ("big", "old")]
+    team.sql("update lessons set score = 10, use_count = 500 where id = %s", [liked])
+    for query, order in {"redis eviction": [best], "redis box": [liked, plain]}.items():
+        ids = [lesson.id for lesson in (await admin.lessons.search(query)).lessons]
+        assert ids[: len(order)] == order
+
+
+@one_backend
+async def test_a_common_word_is_found_in_a_small_topic_of_a_large_store(team, admin):
+    for start in range(0, 3200, 800):
+        rows = [
+            {"body": f"cache item{n}", "topic": "BIG", "import_key": str(n)}
+            for n in range(start, start + 800)
+        ]
+        await admin.session.write("import_lessons", Outcome, needs="admin", lessons=rows)
+    await team.write("Warm the cache", topic="SMALL")
+    assert await found(admin, "cache", topic="SMALL") == ["Warm the cache"]
