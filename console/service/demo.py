@@ -118,7 +118,7 @@ class _Team:
 
         yield lesson.days, partial(self._write, lesson)
         if lesson.was:
-            yield lesson.days - 2, partial(self._revise, lesson)
+            yield lesson.days - 1, partial(self._revise, lesson)
         for days, sign, voter in zip(spread(len(lesson.votes)), lesson.votes, cycle(_VOTERS)):
             yield days, act(voter, "vote", "up" if sign == "+" else "down")
         for days, ref in zip(spread(len(lesson.seen)), lesson.seen, strict=True):
@@ -167,7 +167,8 @@ class _Team:
 
 
 def _draft(entry: Draft) -> Draft:
-    return Draft(**entry.model_dump(include=set(Draft.model_fields)))
+    fields = entry.model_dump(include=set(Draft.model_fields), exclude_none=True)
+    return Draft.model_validate({"kind": "learning"} | fields)
 
 
 def _signed_in(service: Service, api_key: str) -> Service:

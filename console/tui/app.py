@@ -83,6 +83,13 @@ class Lessondesk(App[None], inherit_bindings=False):
         assert isinstance(screen, DeskScreen)
         return screen
 
+    @property
+    def settled(self) -> bool:
+        """Whether everything asked for is on screen, for scripts that drive the console."""
+        working = any(worker.group != "pulse" and not worker.is_finished for worker in self.workers)
+        answered = self.pulse is not None or self.trouble is not None
+        return answered and not (working or self.actions.under_way) and self.desk.ready
+
     def on_mount(self) -> None:
         self.set_keymap(self.service.settings.keymap)
         self.run_worker(self._keep_pulse(), group="pulse")

@@ -86,6 +86,11 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     # Keys.
 
+    @property
+    def ready(self) -> bool:
+        """Whether what a key would act on is what the user can see."""
+        return self.reader.painted
+
     def offered(self, key: Key) -> bool:
         if key.needs and (self.console.pulse is None or self.service.session.refusal(key.needs)):
             return False

@@ -96,9 +96,8 @@ class BrowseScreen(DeskScreen, Generic[Row]):
 
     @property
     def ready(self) -> bool:
-        """Whether the row under the cursor is the one that the user can see."""
         calm = time.monotonic() - self._startled_at > _STARTLE_SECONDS
-        return calm and self._follow is None and self.reader.painted
+        return calm and self._follow is None and super().ready
 
     def applies(self, key: Key) -> bool:
         return not key.on_row or (self.shown is not None and self.fits(key, self.shown))

@@ -1,8 +1,10 @@
 """Who did what, when and why, and the way to take it back."""
 
+from datetime import datetime
+
 from textual.content import Content
 
-from console.service.models import Event, EventPage
+from console.service.models import Event, EventPage, Submission
 from console.text import age, ago
 from console.tui import ink
 from console.tui.dialogs.form import Field, Form
@@ -18,6 +20,10 @@ _TONES = {
     **dict.fromkeys(("undo", "retire", "queue"), ink.WARN),
     **dict.fromkeys(("vote", "rate", "reinforce"), ink.SECONDARY),
 }
+
+
+def local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}"
 
 
 class LogScreen(BrowseScreen[Event]):
@@ -42,6 +48,7 @@ class LogScreen(BrowseScreen[Event]):
     def __init__(self) -> None:
         super().__init__()
         self._filter: dict[str, str] = {}
+        self._submission: Submission | None = None
 
     async def fetch(self, after: str | None) -> EventPage:
         wanted, action = self._filter, self._filter.get("action")
@@ -75,7 +82,7 @@ class LogScreen(BrowseScreen[Event]):
         lines = ink.wrap(ink.join(actor, " ", ink.line(row.summary)), width)
         lines += ink.facts(
             [
-                ("When", f"{row.created_at.astimezone():%Y-%m-%d %H:%M %Z}"),
+                ("When", local_time(row.created_at)),
                 ("Why", row.note),
                 ("Undone", f"by event {row.undone_by}" if row.undone_by else None),
             ],
@@ -85,7 +92,20 @@ class LogScreen(BrowseScreen[Event]):
             now = [*whole(story, width), ink.BLANK, *record(story, story, width)]
             lines += ink.section("The lesson now", now, width)
             lines += ink.section("Its history", history(story, width), width)
+        elif (sent := self._submission) and sent.id == row.submission_id:
+            note = f"{sent.topic} · {sent.status}"
+            lines += ink.section("The submission", whole(sent, width), width, note)
         return lines
+
+    def row_opened(self, row: Event) -> None:
+        if row.submission_id and not row.lesson_id:
+            self.background(self._load_submission(row.submission_id), "submission")
+
+    async def _load_submission(self, submission_id: str) -> None:
+        found = await self.service.inbox.get(submission_id)
+        if self.shown and self.shown.submission_id == submission_id:
+            self._submission = found
+            self.draw_shown()
 
     def list_title(self) -> Content:
         return ink.dotted("Log", *self._filter.values(), tone="")

@@ -109,6 +109,7 @@ class TeamScreen(BrowseScreen[TeamRow]):
             ),
             Answer("y", "copy the key", partial(copy, "key", made.api_key), closes=False),
         ]
+        answers = answers if made.join_code else answers[1:]
         title = f"The key of {ink.who(made.display_name, made.agent)}"
         self.app.push_screen(Notice(title, partial(view.new_key, made), answers))
 

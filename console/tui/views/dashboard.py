@@ -90,7 +90,7 @@ def _to_do(stats: Stats) -> list[Figure]:
     low = Query(LessonFilter(confidence_below=0.5), "weakest", name="Low confidence")
     twins = Query(LessonFilter(repeated_title=True), "title", name="Repeated titles")
     return [
-        Figure("Waiting in the inbox", stats.pending, "inbox", ink.WARN, oldest),
+        Figure("In the inbox", stats.pending, "inbox", ink.WARN, oldest),
         Figure("Flagged as wrong", stats.flagged, _lessons("Flagged", state="flagged"), ink.BAD),
         Figure("Conflicts", stats.conflict_clusters, "conflict", ink.BAD),
         Figure("Clusters of duplicates", stats.duplicate_clusters, "duplicate", ink.WARN),

@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from console.service.models import LessonStory, Match, Submission
+from console.service.models import Draft, LessonStory, Match, Submission
 from console.text import age, ago
 from console.tui import ink
 from console.tui.views.diff import Side, side_by_side, whole
@@ -23,7 +23,6 @@ _TONES = {
     "withdrawn": ink.MUTED,
 }
 _STANDING = ("live", "flagged", "retired")
-_CHANGES_NOTHING = ("removal", "flag")
 
 
 def replaceable(submission: Submission) -> list[Match]:
@@ -32,7 +31,7 @@ def replaceable(submission: Submission) -> list[Match]:
 
 
 def asks_removal(submission: Submission) -> bool:
-    return submission.type in _CHANGES_NOTHING
+    return submission.type in ("removal", "flag")
 
 
 def submission_row(submission: Submission, width: int, roomy: bool, *, refused: bool) -> ink.Lines:
@@ -181,38 +180,34 @@ def _compared(
 
 def _labels(submission: Submission, target: Match | None, width: int) -> ink.Lines:
     """An edit sets these fields; a new write only fills them, or adds to them."""
-    exact = submission.type == "edit"
+    new = Draft.model_validate(submission.model_dump())
+    old = Draft.model_validate(target.model_dump()) if target else Draft()
+    if target and submission.type != "edit":
+        new.topic = old.topic
+        new.category = new.category or old.category
+        new.source_ref = new.source_ref or old.source_ref
+        new.tags = list(dict.fromkeys([*(old.tags or []), *submission.tags]))
+        new.axes = (old.axes or {}) | submission.axes
+        new.extras = (old.extras or {}) | (new.extras or {})
+    before, after = _in_words(old), _in_words(new)
+    if target:
+        before["Author"], after["Author"] = target.author, submission.author
+    return ink.facts(((name, _change(before[name], after[name])) for name in after), width)
 
-    def change(name: str, new: str | None, old: str | None = None) -> tuple[str, Content | None]:
-        if (old or "") == (new or "") or not (new or exact):
-            return name, None
-        before = ink.prose(f"{old} → ", ink.MUTED) if old else ink.BLANK
-        return name, ink.join(before, ink.line(new or "none"))
 
-    if target is None:
-        fields = [
-            ("Topic", submission.topic),
-            ("Kind", submission.kind),
-            ("Category", submission.category),
-            ("Tags", ", ".join(submission.tags)),
-            ("Source", submission.source_ref),
-            ("Applies to", listed(submission.axes)),
-            ("Extras", listed(submission.extras)),
-        ]
-        return ink.facts([change(name, value) for name, value in fields if value], width)
-    tags = submission.tags if exact else list(dict.fromkeys([*target.tags, *submission.tags]))
-    axes = submission.axes if exact else target.axes | submission.axes
-    extras = submission.extras if exact else target.extras | submission.extras
-    return ink.facts(
-        [
-            change("Author", submission.author, target.author),
-            change("Topic", submission.topic if exact else target.topic, target.topic),
-            change("Kind", submission.kind, target.kind),
-            change("Category", submission.category, target.category),
-            change("Tags", ", ".join(tags), ", ".join(target.tags)),
-            change("Source", submission.source_ref, target.source_ref),
-            change("Applies to", listed(axes), listed(target.axes)),
-            change("Extras", listed(extras), listed(target.extras)),
-        ],
-        width,
-    )
+def _in_words(draft: Draft) -> dict[str, str]:
+    return {
+        "Topic": draft.topic or "",
+        "Kind": draft.kind or "",
+        "Category": draft.category or "",
+        "Tags": ", ".join(draft.tags or []),
+        "Source": draft.source_ref or "",
+        "Applies to": listed(draft.axes or {}),
+        "Extras": listed(draft.extras or {}),
+    }
+
+
+def _change(old: str, new: str) -> Content | None:
+    if old == new:
+        return None
+    return ink.join(ink.prose(f"{old} → " if old else "", ink.MUTED), ink.line(new or "none"))

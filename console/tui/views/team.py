@@ -81,7 +81,7 @@ def new_key(made: NewKey, width: int) -> ink.Lines:
     warning = "Shown this once: the store keeps only a hash of it."
     lines = ink.wrap(ink.line(warning, ink.WARN), width)
     lines += ink.section("Key", ink.wrap(ink.line(made.api_key), width), width, made.role)
-    code = ink.wrap(ink.line(made.join_code), width)
+    code = ink.wrap(ink.line(made.join_code), width) if made.join_code else []
     return lines + ink.section(
         "Join code", code, width, "the key and the address, for lessondesk login"
     )
