@@ -100,7 +100,7 @@ class _Team:
             yield from ((days * 24, call) for days, call in self._life_of(lesson))
         for source, relation, target, reason in sample.links:
             yield (
-                7 * 24,
+                48,
                 partial(self.members["reviewer"].curation.link, source, target, relation, reason),
             )
         for submission in sample.submissions:
