@@ -6,24 +6,22 @@ from console.cli.invocation import settings
 from console.cli.output import Toned, notice, say, verbatim
 from console.service.connect import embedded_store
 from console.service.keys import Address, join_code
-from console.service.login import is_client_url
 from console.service.models import NewKey
 
 
 def hand_over(made: NewKey, address: Address | None) -> dict[str, Any]:
     """Print the key, and a join code if there is an address that may be given away."""
-    code = None
+    code = join_code(made.api_key, address) if address else None
     say()
     say(Toned("Key, shown only this once:", "strong"))
     verbatim(made.api_key)
     say()
-    if address is None or (address.database_url and not is_client_url(address.database_url)):
+    if not code:
         notice(
             "There is no join code: it would need supabase_url and supabase_key, or a database_url"
             " of the role lessondesk_client. Any other role's is never given away."
         )
     else:
-        code = join_code(made.api_key, address)
         say(
             Toned(
                 "Join code, with the key and the store's address, for `lessondesk login`:", "strong"
@@ -32,7 +30,7 @@ def hand_over(made: NewKey, address: Address | None) -> dict[str, Any]:
         verbatim(code)
         say()
         _warn_if_private()
-    return dict(made) | {"join_code": code}
+    return dict(made) | {"join_code": code or None}
 
 
 def _warn_if_private() -> None:

@@ -48,7 +48,7 @@ def owner_url() -> str:
 
 def owns_embedded_store() -> bool:
     """Whether the owner's commands are meant for it. A shared box's URL is a guest's."""
-    from console.service.login import is_client_url
+    from console.service.keys import is_client_url
 
     given = settings()
     if given.store_backend != "embedded":

@@ -14,8 +14,7 @@ from console.errors import LessondeskError
 from console.files.decoding import read_text
 from console.schema import SCHEMA_VERSION, install_script
 from console.service.connect import embedded_store, open_service
-from console.service.keys import Address
-from console.service.login import is_client_url
+from console.service.keys import Address, is_client_url
 from console.service.meaning import NO_MODEL
 from console.service.models import Model
 from console.service.transports.base import Transport

@@ -1,10 +1,11 @@
 """Settling clusters. `scan.py` finds them."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 
 from console.service.models import Changed, ClusterKind, ClusterPage, Draft, Outcome
 from console.service.session import Session
-from console.similarity.verdicts import judge
+from console.service.verdicts import judged
 from console.text import short_id
 
 
@@ -22,7 +23,10 @@ class Duplicates:
         for cluster in page.clusters:
             if cluster.kind == "conflict":
                 first, second = cluster.lessons[:2]
-                cluster.cause = judge(first.meaning, second.meaning, close=True).cause
+                judgement = await asyncio.to_thread(
+                    judged, first.meaning, second.meaning, close=True
+                )
+                cluster.cause = judgement.cause
         return page
 
     async def merge(

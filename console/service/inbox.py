@@ -4,7 +4,7 @@ from typing import Any
 
 from console.service.models import Decision, Draft, Submission, SubmissionPage
 from console.service.session import Session
-from console.service.verdicts import add_verdicts
+from console.service.verdicts import judge_submissions
 
 
 class Inbox:
@@ -36,13 +36,12 @@ class Inbox:
             after=after,
             limit=limit,
         )
-        for submission in page.pending:
-            add_verdicts(submission.matches, submission.meaning)
+        await judge_submissions(page.pending)
         return page
 
     async def get(self, submission: str) -> Submission:
         found = await self._session.read("get_pending_memory", Submission, pending_id=submission)
-        add_verdicts(found.matches, found.meaning)
+        await judge_submissions([found])
         return found
 
     async def approve(

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import secrets
 
+from console.embedded.store import CLIENT
 from console.errors import LessondeskError
 from console.service.models import Model
 
@@ -33,7 +34,22 @@ def key_hash(api_key: str) -> str:
     return hashlib.sha256(api_key.encode()).hexdigest()
 
 
+def is_client_url(url: str) -> bool:
+    """Whether the URL's role can only call the RPCs, so that it may be given to members."""
+    from psycopg import ProgrammingError
+    from psycopg.conninfo import conninfo_to_dict
+
+    try:
+        user = str(conninfo_to_dict(url.strip()).get("user"))
+    except ProgrammingError:
+        return False
+    return user.partition(".")[0] == CLIENT  # Supabase's pooler adds the project after a dot
+
+
 def join_code(api_key: str, address: Address) -> str:
+    """Empty if the address is that of a role which can do more than call the RPCs."""
+    if address.database_url and not is_client_url(address.database_url):
+        return ""
     invitation = _Invitation(api_key=api_key, address=address).model_dump_json(exclude_none=True)
     return JOIN_PREFIX + base64.urlsafe_b64encode(invitation.encode()).decode().rstrip("=")
 

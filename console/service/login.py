@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from console.config import Settings, save_settings
-from console.embedded.store import CLIENT, Say
+from console.embedded.store import Say
 from console.errors import LessondeskError
 from console.service.connect import embedded_store, open_service, remote_address
 from console.service.keys import Address, read_key_or_code
@@ -37,18 +37,6 @@ def keep_own_key(settings: Settings, api_key: str) -> str:
             return "Your own key comes from LESSONDESK_API_KEY: set that to the new one."
         place = save_settings({"api_key": api_key})
     return f"It is kept for you in {place}."
-
-
-def is_client_url(url: str) -> bool:
-    """Whether the URL's role can only call the RPCs, so that it may be given to members."""
-    from psycopg import ProgrammingError
-    from psycopg.conninfo import conninfo_to_dict
-
-    try:
-        user = str(conninfo_to_dict(url.strip()).get("user"))
-    except ProgrammingError:
-        return False
-    return user.partition(".")[0] == CLIENT  # Supabase's pooler adds the project after a dot
 
 
 def _configured_address(settings: Settings) -> Address:

@@ -99,6 +99,10 @@ class Team:
         """The id of a lesson that the admin stored, past the guard."""
         return (await self.admin.writing.remember(Draft(body=body, **fields), force=True)).id
 
+    async def call(self, rpc, **parameters):
+        """An RPC as it is on the wire, past every check of the client's."""
+        return await self.admin.session._transport.call(rpc, parameters)
+
     def sql(self, statement, parameters=None):
         """As the owner, for looking behind the RPCs and for moving clocks."""
         with connect_as_owner(self.site.store.owner_url()) as owner, in_schema(owner):

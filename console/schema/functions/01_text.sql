@@ -1,25 +1,29 @@
 -- When two texts are the same, what their stems are, and what a text may not hold.
+-- An import calls these for every row, so those that Postgres cannot inline are in PL/pgSQL,
+-- which keeps its plans.
 
 create function trimmed(value text) returns text language sql immutable as $$
   select nullif(btrim(value, E' \t\n\r\f\u000B\u00A0\u1680\u2002\u2003\u2009\u200B\u202F\u3000\uFEFF'), '')
 $$;
 
-create function one_line(value text) returns text language sql immutable as $$
-  select btrim(regexp_replace(value, '\s{2,}|[^\S ]', ' ', 'g'))
-$$;
+create function one_line(value text) returns text language plpgsql immutable strict as $$
+begin
+  if value ~ '  |[^\S ]' then value := regexp_replace(value, '\s+', ' ', 'g'); end if;
+  return btrim(value);
+end $$;
 
 create function is_ascii(value text) returns boolean language sql immutable as $$
   select octet_length(value) = length(value)
 $$;
 
 -- NFKC, case and white space folded. Going through capitals folds final sigma and the like.
-create function folded(value text) returns text language sql immutable as $$
-  select one_line(case
-    when is_ascii(value) then lower(value)
-    else replace(replace(lower(upper(normalize(value, nfkc))), 'ß', 'ss'), 'ς', 'σ') end)
-$$;
+create function folded(value text) returns text language plpgsql immutable strict as $$
+begin
+  if is_ascii(value) then return one_line(lower(value collate "C")); end if;
+  return one_line(replace(replace(lower(upper(normalize(value, nfkc))), 'ß', 'ss'), 'ς', 'σ'));
+end $$;
 
-create function text_hash(body text) returns uuid language sql immutable as $$
+create function text_hash(body text) returns uuid language sql stable as $$
   select left(encode(sha256(convert_to(folded(body), 'UTF8')), 'hex'), 32)::uuid
 $$;
 
@@ -31,7 +35,9 @@ $$;
 create function derived_title(body text) returns text language plpgsql immutable as $$
 declare
   line text := one_line(split_part(left(body, 400), E'\n', 1));
-  sentence text := regexp_replace(line, '(?<=.{12})(?<!\m[ei]\.[ge])(\. .*|\.$)|。.*', '');
+  -- A stop among the first few characters, or in an abbreviation, ends no sentence.
+  stop int := strpos(replace(replace(substr(line, 13), 'e.g.', 'e_g_'), 'i.e.', 'i_e_') || ' ', '. ');
+  sentence text := split_part(case stop when 0 then line else left(line, stop + 11) end, '。', 1);
 begin
   if length(sentence) <= 80 then return coalesce(nullif(sentence, ''), left(line, 80)); end if;
   return regexp_replace(left(sentence, 80), ' \S{0,25}$', '') || '…';
@@ -61,9 +67,10 @@ begin
 end $$;
 
 -- The kind of credential that a text holds, if any. Placeholders such as $PASSWORD are none.
-create function credential_in(value text) returns text language sql immutable as $$
-  select case
-    when value !~ '://|PRIVATE KEY|[A-Za-z0-9_-]{20}' then null
+create function credential_in(value text) returns text language plpgsql immutable as $$
+begin
+  if value !~ '://|PRIVATE KEY|[A-Za-z0-9_-]{20}' then return null; end if;
+  return case
     when value ~ '-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)*[A-Za-z0-9+/]'
       then 'a private key'
     when exists (
@@ -84,8 +91,8 @@ create function credential_in(value text) returns text language sql immutable as
     when value ~ '\m(sb_secret_[\w-]{20}|sbp_[0-9a-f]{40})' then 'a Supabase secret key'
     when value ~ '\m((ld|tb)_[0-9a-f]{48}|ldjoin1_[\w-]{40})' then 'a member''s key'
     when value ~ '\meyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16}' then 'a JSON web token'
-  end
-$$;
+  end;
+end $$;
 
 create function refuse_credential(value text, field text) returns void language plpgsql as $$
 declare
@@ -105,7 +112,7 @@ begin
   if length(value) > most then
     perform refuse('too_long', format('%s too long (%s chars, max %s)', field, length(value), most));
   end if;
-  perform refuse_credential(value, field);
+  if length(value) > 8 then perform refuse_credential(value, field); end if;
   return value;
 end $$;
 
@@ -148,9 +155,10 @@ begin
   return value;
 end $$;
 
-create function text_list(value jsonb, field text, most int) returns text[] language sql as $$
-  select array(select jsonb_array_elements_text(json_list(value, field, most)))
-$$;
+create function text_list(value jsonb, field text, most int) returns text[] language plpgsql as $$
+begin
+  return array(select jsonb_array_elements_text(json_list(value, field, most)));
+end $$;
 
 -- An object without its null members. With `known`, any other key is refused.
 create function json_fields(value jsonb, field text, known text[] default null) returns jsonb
@@ -169,11 +177,16 @@ begin
 end $$;
 
 -- The first of each, in order.
-create function without_repeats(items text[]) returns text[] language sql immutable as $$
-  select array(
-    select item from unnest(items) with ordinality listed(item, place)
-    where item is not null group by item order by min(place))
-$$;
+create function without_repeats(items text[]) returns text[] language plpgsql immutable as $$
+declare
+  item text;
+  kept text[] := '{}';
+begin
+  foreach item in array coalesce(items, kept) loop
+    if item <> all(kept) and item is not null then kept := array_append(kept, item); end if;
+  end loop;
+  return kept;
+end $$;
 
 -- `1 lesson`, `3 lessons`; null for null.
 create function counted(number bigint, noun text) returns text language sql immutable as $$

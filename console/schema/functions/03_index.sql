@@ -5,6 +5,10 @@ create function prefix_of(ids int[]) returns int[] language sql immutable as $$
   select ids[cardinality(ids) - cardinality(ids) / 2:]
 $$;
 
+create function signature_bit(id int) returns bit(512) language sql immutable as $$
+  select set_bit(0::bit(512), id % 512, 1)
+$$;
+
 -- A draft's stems, each once, with the fields that it stands in.
 create function terms_of(d draft, searched boolean)
 returns table (term text, in_body boolean, in_title boolean, in_wording boolean)
@@ -56,7 +60,8 @@ begin
       array_agg(id order by id) filter (where in_body) as of_body,
       array_agg(id order by id) filter (where in_wording) as of_wording,
       array_agg(id order by id) filter (where in_title) as of_title,
-      array_agg(id order by id) filter (where is_lesson) as searched
+      array_agg(id order by id) filter (where is_lesson) as searched,
+      bit_or(signature_bit(id)) filter (where in_wording) as signature
     from used join numbered on numbered.term = used.term collate "C" group by place
   )
   insert into stems
@@ -64,7 +69,8 @@ begin
     coalesce(of_body, '{}'), coalesce(of_wording, '{}'), coalesce(of_title, '{}'),
     coalesce(searched, '{}'),
     case when of_body = of_wording then prefix_of(of_body)
-         else coalesce(prefix_of(of_body) || prefix_of(of_wording), '{}') end
+         else coalesce(prefix_of(of_body) || prefix_of(of_wording), '{}') end,
+    coalesce(signature, 0::bit(512))
   from numbered_subject s left join sorted using (place);
 end $$;
 

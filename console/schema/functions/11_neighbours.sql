@@ -5,6 +5,51 @@ language sql immutable as $$
   select shared::float8 / greatest(size + other_size - shared, 1)
 $$;
 
+-- A draft's stems as sorted ids. One that the team has never used is the rarest of all: it counts
+-- towards the size and matches nothing.
+create type fingerprint as (body int[], wording int[], known int, signature bit(512));
+
+create function fingerprint_of(team uuid, d draft) returns fingerprint language plpgsql stable as $$
+begin
+  return (
+    select (coalesce(array_agg(place order by place) filter (where in_body), '{}'),
+            coalesce(array_agg(place order by place), '{}'),
+            count(id), bit_or(signature_bit(id)))::fingerprint
+    from (
+      select stem.in_body,
+        (select t.id from terms t where t.team_id = team and t.term = stem.term collate "C") as id
+      from terms_of(d, false) stem offset 0
+    ) numbered, coalesce(id, 2147483647) place);
+end $$;
+
+-- Texts that may share three tenths of the draft's stems, by three tests that cost next to nothing.
+-- The prefix is quick through its index and slow without, so that is forced. For a long draft
+-- it is slow either way, and few texts pass the test of length.
+create function near_by_words(team uuid, in_topics text[], f fingerprint) returns uuid[]
+language plpgsql stable set enable_seqscan = off set work_mem = '32MB' as $$
+declare
+  rare int[] := array_remove(prefix_of(f.body) || prefix_of(f.wording), 2147483647);
+  is_long boolean := cardinality(f.body) > 100;
+begin
+  return array(
+    select s.subject_id from stems s
+    where (is_long or s.prefix && rare) and s.team_id = team and s.topic = any(in_topics)
+      and cardinality(s.of_wording) * 3 >= cardinality(f.body)
+      and cardinality(s.of_body) <= cardinality(f.wording) * 3
+      and (f.known - bit_count(f.signature & ~s.signature)) * 10 >= cardinality(f.body) * 3);
+end $$;
+
+create function near_by_meaning(team uuid, in_topics text[], m meaning) returns uuid[]
+language plpgsql stable as $$
+begin
+  if m.model is null then return '{}'; end if;
+  return array(
+    select v.subject_id from vectors v
+    where v.team_id = team and v.topic = any(in_topics)
+      and v.model = m.model and v.width = vector_dims(m.embedding)
+    order by v.embedding <#> m.embedding limit 60);
+end $$;
+
 -- Lessons and submissions in these topics that share many of the draft's stems or lie near its
 -- vector. Bodies are compared, and whole wordings, and the greater overlap counts.
 -- Planned for each call: only then are the stem lists hashed, and a small topic read by itself.
@@ -12,51 +57,27 @@ create function neighbours(team uuid, in_topics text[], d draft, m meaning)
 returns table (subject_id uuid, overlap float8, cosine float8)
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
-  body int[];
-  wording int[];
-  rare int[];
-  near uuid[] := '{}';
+  f fingerprint := fingerprint_of(team, d);
+  body int[] := f.body;
+  wording int[] := f.wording;
+  by_meaning uuid[] := near_by_meaning(team, in_topics, m);
+  near uuid[] := by_meaning || near_by_words(team, in_topics, f);
+  in_pairs boolean := regexp_count(d.body, '[\u3040-\u30FF\u3400-\u9FFF]') * 3 > length(d.body);
 begin
-  -- A stem that the team has never used is the rarest of all, and matches nothing.
-  select coalesce(array_agg(id order by id) filter (where in_body), '{}'),
-         coalesce(array_agg(id order by id), '{}')
-  into body, wording
-  from (
-    select found.in_body, coalesce(
-      (select t.id from terms t where t.team_id = team and t.term = found.term collate "C"),
-      2147483647) as id
-    from terms_of(d, false) found) numbered;
-  rare := array_remove(prefix_of(body) || prefix_of(wording), 2147483647);
-
-  if m.model is not null then
-    near := array(
-      select v.subject_id from vectors v
-      where v.team_id = team and v.topic = any(in_topics)
-        and v.model = m.model and v.width = vector_dims(m.embedding)
-      order by v.embedding <#> m.embedding limit 60);
-  end if;
-
   return query
-  with candidate as (
-    select s.subject_id, s.of_body, s.of_wording from stems s
-    where s.team_id = team and s.topic = any(in_topics) and s.prefix && rare
-      and cardinality(s.of_wording) * 3 >= cardinality(body)
-      and cardinality(s.of_body) <= cardinality(wording) * 3
-      and s.subject_id <> all(near)
-    union all
-    select s.subject_id, s.of_body, s.of_wording from stems s where s.subject_id = any(near)
-  ), counted as materialized (
-    select c.*, (select count(*) from unnest(c.of_wording) id where id = any(wording)) as shared
-    from candidate c
-  ), measured as (
-    select c.subject_id, greatest(
-      overlap(c.shared, cardinality(wording), cardinality(c.of_wording)),
-      overlap((select count(*) from unnest(c.of_body) id where id = any(body)),
-              cardinality(body), cardinality(c.of_body))) as overlap
-    from counted c where c.shared * 4 >= cardinality(body) or c.subject_id = any(near)
-    order by c.subject_id = any(near) desc, 2 desc limit 120
+  with measured as (
+    select s.subject_id, greatest(
+      overlap((select count(*) from unnest(s.of_wording) id where id = any(wording)),
+              cardinality(wording), cardinality(s.of_wording)),
+      overlap((select count(*) from unnest(s.of_body) id where id = any(body)),
+              cardinality(body), cardinality(s.of_body))) as overlap
+    from (select distinct unnest(near) as id) candidate, lateral (
+      select * from stems where stems.subject_id = candidate.id offset 0) s
+    order by s.subject_id = any(by_meaning) desc, 2 desc limit 120
   )
-  select measured.subject_id, measured.overlap, (
+  -- Where stems are pairs of characters, one changed character breaks two: Dice's measure evens it.
+  select measured.subject_id,
+    case when in_pairs then 2 * measured.overlap / (1 + measured.overlap) else measured.overlap end, (
     select least(-(v.embedding <#> m.embedding), 1) from vectors v
     where v.subject_id = measured.subject_id
       and v.model = m.model and v.width = vector_dims(m.embedding))
@@ -132,7 +153,8 @@ begin
       'id', l.id, 'title', l.title, 'body', l.body, 'recommendation', l.recommendation,
       'context', l.context, 'topic', l.topic, 'kind', l.kind, 'source_ref', l.source_ref,
       'author', l.author, 'state', l.state, 'reason', l.state_reason, 'revision', l.revision,
-      'confidence', l.confidence);
+      'confidence', l.confidence, 'category', l.category, 'tags', l.tags, 'axes', l.axes,
+      'extras', l.extras);
     if l.revision <> (scored ->> 'revision')::int or l.id <> (scored ->> 'id')::uuid then
       described := described || '{"cosine": null, "match_type": "words"}';  -- of another text
     end if;

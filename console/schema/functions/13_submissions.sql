@@ -126,7 +126,7 @@ begin
     'id', s.id, 'type', s.type, 'status', s.status, 'conflict_reason', s.conflict_reason,
     'topic', s.topic, 'kind', s.kind, 'title', s.title, 'body', s.body,
     'recommendation', s.recommendation, 'context', s.context, 'category', s.category,
-    'tags', s.tags, 'axes', s.axes, 'source_ref', s.source_ref, 'author', s.author,
+    'tags', s.tags, 'axes', s.axes, 'extras', s.extras, 'source_ref', s.source_ref, 'author', s.author,
     'agent', s.agent, 'reason', s.reason, 'repeats', s.repeats, 'matches', matches,
     'target_id', (keeper_of(s.target_id)).id, 'target_revision', s.target_revision,
     'lesson_id', s.lesson_id, 'review_note', s.review_note, 'reviewed_by', s.reviewed_by,

@@ -277,7 +277,8 @@ create table stems (
   of_wording int[] not null,  -- title, body and recommendation
   of_title int[] not null,
   searched int[] not null,  -- every field; empty for a submission
-  prefix int[] not null
+  prefix int[] not null,
+  signature bit(512) not null  -- a bit for each stem of the wording, to rule out most texts cheaply
 );
 create index stems_by_prefix on stems using gin (prefix) with (fastupdate = off);
 create index stems_by_term on stems using gin (searched) with (gin_pending_list_limit = 256);

@@ -24,6 +24,7 @@ class Submission(Wording):
     category: str | None = None
     tags: list[str] = []
     axes: dict[str, Any] = {}
+    extras: dict[str, Any] = {}
     source_ref: str | None = None
     author: str
     agent: str | None = None

@@ -1,7 +1,7 @@
 """What the guard and the other writes answer."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ConfigDict
 
@@ -20,6 +20,10 @@ class Match(Wording):
     id: str
     topic: str
     kind: Kind
+    category: str | None = None
+    tags: list[str] = []
+    axes: dict[str, Any] = {}
+    extras: dict[str, Any] = {}
     source_ref: str | None = None
     author: str
     state: Literal["live", "flagged", "retired", "removed", "rejected", "replaced"]

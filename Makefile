@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint bench screenshots constraints
+
+demo: .venv/.installed
+	$(BIN)/lessondesk --demo
+
+test: .venv/.installed-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# make bench CORPUS=path/to/sentences.jsonl.gz
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks $(CORPUS)
+
+screenshots: .venv/.installed-dev
+	$(BIN)/python scripts/screenshots.py
+
+# Pins the versions that are installed now.
+constraints: .venv/.installed-dev
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Lessondesk into .venv…"
+	$(INSTALL) .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Lessondesk and its test tools into .venv…"
+	$(INSTALL) '.[dev]'
+	@touch $@ .venv/.installed

@@ -1,0 +1,79 @@
+"""Installing the schema, as a role that is no superuser."""
+
+import pytest
+
+from console import schema
+from console.service.owner import (
+    connect_as_owner,
+    create_team,
+    migrate,
+    rekey_admin,
+    stored_version,
+)
+from tests.support.refusals import refused
+
+
+@pytest.fixture
+def owner(site):
+    with (
+        site.empty_database() as name,
+        connect_as_owner(site.store.owner_url(database=name)) as owner,
+    ):
+        yield owner
+
+
+def whoami(owner, api_key):
+    return owner.execute("select tb_whoami(%s)", [api_key]).fetchone()[0]
+
+
+def fails(owner, work):
+    """Run `work` on a connection of its own, so that its error is translated."""
+    with connect_as_owner(f"{owner.info.dsn} password={owner.info.password}") as other:
+        work(other)
+
+
+def test_installing_again_keeps_the_data_and_the_keys(owner):
+    assert owner.execute("show is_superuser").fetchone() == ("off",)
+    migrate(owner)
+    key = create_team(owner, "Ours", "lead").api_key
+    migrate(owner)
+    assert whoami(owner, key)["schema_version"] == stored_version(owner) == schema.SCHEMA_VERSION
+
+
+def test_an_install_that_fails_leaves_the_store_as_it_was(owner, tmp_path, monkeypatch):
+    migrate(owner)
+    key = create_team(owner, "Ours", "lead").api_key
+    (broken := tmp_path / "0099_broken.sql").write_text("drop table votes; select from nowhere;")
+    monkeypatch.setattr(schema, "_MIGRATIONS", [*schema._MIGRATIONS, broken])
+    with refused("store_error", "nowhere"):
+        fails(owner, migrate)
+    assert whoami(owner, key)["schema_version"] == schema.SCHEMA_VERSION
+    assert owner.execute("select count(*) from lessondesk.votes").fetchone() == (0,)
+
+
+def test_a_newer_store_is_not_migrated_back(owner):
+    migrate(owner)
+    owner.execute("insert into lessondesk.migrations values (999, 'future')")
+    with refused("schema_newer"):
+        fails(owner, migrate)
+
+
+def test_another_systems_functions_are_never_overwritten(owner):
+    owner.execute("create function remember(text) returns int language sql as 'select 1'")
+    with refused("name_taken", "remember"):
+        fails(owner, migrate)
+    owner.execute("create table captures (); create table initiatives ()")
+    with refused("team_brain", "db import-team-brain"):
+        fails(owner, migrate)
+    assert stored_version(owner) == 0
+
+
+def test_the_owner_can_give_an_admin_a_new_key(owner):
+    migrate(owner)
+    lost = create_team(owner, "Ours", "lead").api_key
+    create_team(owner, "Theirs", "lead")
+    with refused("ambiguous", "Theirs"):
+        fails(owner, lambda other: rekey_admin(other, "lead"))
+    assert whoami(owner, rekey_admin(owner, "lead", "ours").api_key)["team_name"] == "Ours"
+    with refused("unauthorized"):
+        fails(owner, lambda other: whoami(other, lost))
