@@ -141,7 +141,11 @@ def _help(function: Callable[..., Any]) -> dict[str, Any]:
 
 
 def _hide_python_types(parameters: list[Any]) -> None:
-    """Typer would write <bool> beside each switch and <str> beside each argument."""
+    """Typer would write <bool> beside each switch, and an argument as {NAME} and <str>."""
     for parameter in parameters:
         if parameter.param_type_name == "argument" or parameter.is_flag:
             parameter.display_type_rich = lambda ctx: None
+        if parameter.param_type_name == "argument":
+            name = parameter.metavar or parameter.name.upper()
+            usage = [] if parameter.hidden else [name if parameter.required else f"[{name}]"]
+            parameter.get_usage_pieces = lambda ctx, usage=usage: usage

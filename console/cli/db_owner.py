@@ -32,10 +32,10 @@ def migrate() -> dict[str, Any]:
         has_team = owning.has_team(owner)
     if before == SCHEMA_VERSION:
         say(f"The schema is at version {SCHEMA_VERSION}; its functions were installed afresh.")
+    elif before:
+        say(f"Upgraded the schema from version {before} to {SCHEMA_VERSION}.")
     else:
-        say(
-            f"{'Upgraded the schema to' if before else 'Installed the schema,'} version {SCHEMA_VERSION}."
-        )
+        say(f"Installed the schema, version {SCHEMA_VERSION}.")
     if not has_team:
         say("Next: `lessondesk db create-team NAME`.")
     return {"schema_version": SCHEMA_VERSION, "previous_version": before}
@@ -94,11 +94,10 @@ def rekey(
     with as_owner() as owner:
         _require_schema(owner)
         made = owning.rekey_admin(owner, admin, team)
-        is_own = owns_embedded_store() and (admin is None or not _local_key_works(owner))
-    say(f"{made.display_name} has a new key, and the old one no longer works.")
-    reply = hand_over(made, _address_for_members())
-    if is_own:
-        say(keep_own_key(settings(), made.api_key))
+        say(f"{made.display_name} has a new key, and the old one no longer works.")
+        reply = hand_over(made, _address_for_members())
+        if owns_embedded_store():
+            _keep_if_own(owner, made.api_key, is_only_admin=admin is None)
     return reply
 
 
@@ -119,8 +118,18 @@ def _address_for_members() -> Address | None:
     return None
 
 
-def _local_key_works(owner: owning.Connection) -> bool:
-    key_file = embedded_store(settings()).key_file
-    local = key_hash(key_file.read_text(encoding="utf-8")) if key_file.exists() else ""
+def _keep_if_own(owner: owning.Connection, api_key: str, *, is_only_admin: bool) -> None:
+    """Giving a colleague a new key must not turn this user into that colleague."""
+    given = settings()
+    store = embedded_store(given)
+    stored = store.admin_key() if store.key_file.exists() else ""
+    in_use = given.api_key.get_secret_value() if given.api_key and not given.demo else stored
+    if not _works(owner, stored):
+        store.keep_admin_key(api_key)
+    if is_only_admin or not _works(owner, in_use):
+        say(keep_own_key(given, api_key))
+
+
+def _works(owner: owning.Connection, api_key: str) -> bool:
     query = "select from lessondesk.keys where hash = %s and not revoked"
-    return bool(owner.execute(query, [local]).rowcount)
+    return bool(owner.execute(query, [key_hash(api_key.strip())]).rowcount)

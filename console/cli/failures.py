@@ -8,8 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from console.cli.invocation import current
-from console.cli.output import notice, print_json
+from console.cli.output import print_json
 from console.errors import LessondeskError
+from console.text import sanitise_line
 
 _FAILED, _USAGE, _INTERRUPTED = 1, 2, 130
 # Errors quote what was typed, and a key or a password may have been typed in the wrong place.
@@ -45,7 +46,7 @@ def _attempt(work: Callable[[], None]) -> int:
             raise
         with suppress(OSError):  # what was printed before the failure comes first
             sys.stdout.flush()
-        notice(f"lessondesk: {_without_secrets(str(error))}")
+        print(sanitise_line(f"lessondesk: {without_secrets(str(error))}"), file=sys.stderr)
         _print_object(error)
         return _USAGE if error.code == "usage" else _FAILED
     return 0
@@ -66,9 +67,9 @@ def _explained(error: Exception) -> LessondeskError:
 
 def _print_object(error: LessondeskError) -> None:
     if current().json:
-        said = {"code": error.code, "message": _without_secrets(error.message), "hint": error.hint}
+        said = {"code": error.code, "message": without_secrets(error.message), "hint": error.hint}
         print_json({"error": said | error.details | said})
 
 
-def _without_secrets(text: str) -> str:
+def without_secrets(text: str) -> str:
     return _SECRET.sub("…", text)

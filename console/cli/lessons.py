@@ -6,7 +6,7 @@ import typer
 
 from console.cli import parameters
 from console.cli.invocation import usage_error
-from console.cli.output import Column, Part, Toned, notice, say, table
+from console.cli.output import Column, Part, Toned, notice, on_terminal, say, table
 from console.cli.parameters import Limit, axes_of
 from console.cli.store import connect
 from console.cli.wording import dotted, headline, link_line, when, whole_text
@@ -170,7 +170,7 @@ def _row(lesson: Lesson) -> list[Part]:
     return [
         short_id(lesson.id),
         headline(lesson),
-        Toned(state, "faint" if state == "live" else "warning"),
+        "" if state == "live" and on_terminal() else Toned(state, "warning"),
         Toned(f"{lesson.confidence:.2f}", "bad" if lesson.confidence < 0.5 else "plain"),
         lesson.topic,
         lesson.category or "",

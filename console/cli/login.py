@@ -15,7 +15,7 @@ _OVERRIDING = ("API_KEY", "BACKEND")
 
 
 async def login(
-    misplaced: Annotated[list[str] | None, typer.Argument(hidden=True, metavar=" ")] = None,
+    misplaced: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
 ) -> dict[str, Any]:
     """Check a join code or a key against its store, and save it where only you can read it.
 

@@ -1,10 +1,14 @@
 """Telling the user what became of a write."""
 
+import shlex
+
+from console.cli.failures import without_secrets
 from console.cli.invocation import current
 from console.cli.output import Toned, say
 from console.service.models import Lesson, Outcome
 from console.text import short_id
 
+_LEADING_TO_A_STORE = ("demo", "backend", "supabase_url", "database_url", "lessons_file")
 _PLACES = {"file": "the lessons file", "store": "the store"}
 
 
@@ -24,8 +28,13 @@ def report_landing(outcome: Outcome, *, undoable: bool = True) -> None:
 
 
 def command_line(arguments: str) -> str:
-    """A command to suggest. Copied from the demo, it must not reach the real store."""
-    return f"lessondesk {'--demo ' if current().flags.get('demo') else ''}{arguments}"
+    """A command to suggest, with the flags that lead to this store and not to another."""
+    words = ["lessondesk"]
+    for name, value in current().flags.items():
+        if name in _LEADING_TO_A_STORE:
+            words.append(f"--{name.replace('_', '-')}")
+            words += [] if value is True else [shlex.quote(without_secrets(value))]
+    return " ".join([*words, arguments])
 
 
 def named(lesson: Lesson) -> str:

@@ -5,7 +5,9 @@ What is meant for people on stdout is left out under `--json`. Rich is loaded fo
 
 import json
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -100,8 +102,12 @@ def facts(labelled: Iterable[tuple[str, Part | None]]) -> None:
 
 
 def notice(message: str) -> None:
-    """One line on stderr, also under `--json`."""
-    print(sanitise_line(message), file=sys.stderr, flush=True)
+    """A paragraph on stderr, also under `--json`."""
+    line = sanitise_line(message)
+    if sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns
+        line = textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+    print(line, file=sys.stderr, flush=True)
 
 
 def print_json(reply: object) -> None:

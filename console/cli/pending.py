@@ -28,7 +28,7 @@ _COLUMNS = (
     Column("Id", tone="name"),
     Column("Why"),
     Column("Text", wide=True),
-    Column("Sent", right=True),
+    Column("Times", right=True),
     Column("From", spare=True),
     Column("Topic", spare=True),
     Column("When", right=True, spare=True, tone="faint"),
@@ -185,7 +185,7 @@ def _row(submission: Submission) -> list[Part]:
         short_id(submission.id),
         Toned(why, "bad" if why in ("conflict", "flagged") else "plain"),
         headline(submission),
-        f"{submission.repeats}×",
+        "" if submission.repeats == 1 and on_terminal() else str(submission.repeats),
         submission.author,
         submission.topic,
         when(submission.created_at),
@@ -217,5 +217,7 @@ def _what_approving_does(submission: Submission) -> str:
     if submission.type in ("removal", "flag"):
         return "Approving removes this lesson; rejecting keeps it."
     if target := submission.target:
-        return f"Approving replaces {short_id(target.id)}; --keep-both stores it beside."
+        moved_on = submission.target_revision not in (None, target.revision)
+        how = f" with --revision {target.revision}" if moved_on else ""
+        return f"Approving{how} replaces {short_id(target.id)}; --keep-both stores it beside."
     return "Approving stores it as a new lesson."

@@ -38,20 +38,20 @@ async def stats() -> Stats:
 def _print_totals(figures: Stats) -> None:
     mean, oldest = figures.avg_confidence, figures.oldest_pending_at
     others = (f"{n:,} {state}" for state, n in figures.by_state.items() if n and state != "live")
-    facts(
-        [
-            ("Lessons", dotted(f"{figures.total:,} live", *others)),
-            ("Mean confidence", f"{mean:.4f}" if mean is not None else None),
-            ("Below 0.5", f"{figures.low_confidence_count:,}"),
-        ]
-        + [
-            ("Inbox", dotted(f"{figures.pending:,} waiting", oldest and f"oldest {when(oldest)}")),
+    totals = [
+        ("Lessons", dotted(f"{figures.total:,} live", *others)),
+        ("Mean confidence", f"{mean:.4f}" if mean is not None else None),
+        ("Below 0.5", f"{figures.low_confidence_count:,}"),
+    ]
+    if figures.source == "store":
+        since = f" · oldest sent {when(oldest)}" if oldest else ""
+        totals += [
+            ("Inbox", f"{figures.pending:,} waiting{since}"),
             ("Duplicates", counted(figures.duplicate_clusters, "cluster")),
             ("Conflicts", f"{figures.conflict_clusters:,}"),
             ("Dormant", f"{figures.dormant:,} now · {figures.dormant_soon:,} soon"),
         ]
-        * (figures.source == "store")
-    )
+    facts(totals)
 
 
 def _print_categories(counts: Mapping[str, int]) -> None:

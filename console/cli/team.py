@@ -22,7 +22,7 @@ async def show() -> dict[str, Any]:
     async with connect() as service:
         identity = await service.session.identity()
     review = (
-        "all: every member's write" if identity.review_all else "queued: queued writes and rules"
+        "all of members' writes" if identity.review_all else "queued writes, and members' rules"
     )
     facts(
         [

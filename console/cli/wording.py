@@ -8,7 +8,11 @@ from console.service.models import Draft, Link, Match, Wording
 from console.similarity.verdicts import Cause
 from console.text import ago, short_id
 
-_VERDICT_TONES: dict[str, Tone] = {"conflict": "bad", "duplicate": "warning", "related": "faint"}
+_VERDICTS: dict[str, tuple[str, Tone]] = {
+    "conflict": ("Conflict with", "bad"),
+    "duplicate": ("Duplicate of", "warning"),
+    "related": ("Related to", "plain"),
+}
 
 
 def headline(wording: Wording) -> str:
@@ -62,25 +66,35 @@ def print_diff(
 
 
 def print_match(match: Match, proposed: Wording) -> None:
-    cause = f": {match.cause.summary}" if match.cause else ""
     say()
-    say(
-        Toned(match.verdict.capitalize() + cause, _VERDICT_TONES[match.verdict]),
-        " · ",
-        Toned(short_id(match.id), "name"),
-        f" · {match.topic} · by {match.author} · similarity {match.similarity:.2f}",
+    say(*_verdict(match))
+    label = dotted(
+        match.state.capitalize(),
+        bool(match.revision) and f"revision {match.revision}",
+        match.topic,
+        f"by {match.author}",
+        f"similarity {match.similarity:.2f}",
     )
     if match.reason:
         say(f"{match.state.capitalize()} because: {match.reason}", indent=2)
-    label = dotted(match.state.capitalize(), bool(match.revision) and f"revision {match.revision}")
-    print_diff(match, proposed, (label, "Proposed"), match.cause)
+    if whole_text(match) == whole_text(proposed):
+        say(Toned(dotted(label, "the same text"), "faint"), indent=2)
+        say(whole_text(match), indent=4)
+    else:
+        print_diff(match, proposed, (label, "Proposed"), match.cause)
 
 
 def print_related(matches: list[Match]) -> None:
     for match in matches:
-        cause = f" ({match.cause.summary})" if match.cause else ""
-        verdict = Toned(match.verdict.capitalize() + cause, _VERDICT_TONES[match.verdict])
-        say(verdict, ": ", Toned(short_id(match.id), "name"), " ", match.title)
+        say(*_verdict(match))
+        say(match.title, indent=2)
+
+
+def _verdict(match: Match) -> list[Part]:
+    """Such as `Conflict with 3f2a9c1e: a number changed, 30 → 300`."""
+    words, tone = _VERDICTS[match.verdict]
+    cause = f": {match.cause.summary}" if match.cause else ""
+    return [Toned(words, tone), " ", Toned(short_id(match.id), "name"), cause]
 
 
 def _end(title: str, lesson_id: str) -> str:

@@ -25,7 +25,7 @@ Occurrence = Annotated[
 Queue = Annotated[bool, typer.Option("--queue", help="Send it to the inbox for review.")]
 
 _HOLDS = {
-    "semantic_duplicate": "it is close to a lesson that is there",
+    "semantic_duplicate": "it is close to a lesson in the store",
     "previously_declined": "a text like it was declined before",
     "source_ref_override": "its source ref belongs to another author's lesson",
 }

@@ -27,16 +27,13 @@ async def log_in(settings: Settings, pasted: str, say: Say) -> tuple[Identity, P
 
 def keep_own_key(settings: Settings, api_key: str) -> str:
     """Put the user's new key where the one that it replaces was, and say what was done."""
-    place = None
-    if settings.store_backend == "embedded":
+    if settings.demo or not settings.api_key:
         store = embedded_store(settings)
         store.keep_admin_key(api_key)
-        place = store.key_file
-    if settings.api_key and not settings.demo:
-        if os.environ.get("LESSONDESK_API_KEY"):
-            return "Your own key comes from LESSONDESK_API_KEY: set that to the new one."
-        place = save_settings({"api_key": api_key})
-    return f"It is kept for you in {place}."
+        return f"It is kept for you in {store.key_file}."
+    if os.environ.get("LESSONDESK_API_KEY"):
+        return "Your own key comes from LESSONDESK_API_KEY: set that to the new one."
+    return f"It is kept for you in {save_settings({'api_key': api_key})}."
 
 
 def _configured_address(settings: Settings) -> Address:

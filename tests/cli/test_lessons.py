@@ -1,0 +1,170 @@
+"""Writing, finding and curating lessons."""
+
+import pytest
+
+TIMEOUT = "Upload timeout is 30 seconds"
+
+
+def test_remember_keeps_every_field_and_reads_stdin(cli):
+    stored = cli.json(
+        *("remember", "pay-212", "decision", "-", "--title", "Uploads", "--category", "api"),
+        *("--recommendation", "Send in parts", "--context", "Mobile", "--tag", "a", "--tag", "b"),
+        *("--axis", "types=code,test", "--axis", "subject=billing", "--source-ref", "PAY#1"),
+        stdin="\ufeffTwo\r\nlines\n",
+    )
+    expected = {
+        "topic": "PAY-212",
+        "kind": "decision",
+        "title": "Uploads",
+        "body": "Two\nlines",
+        "category": "api",
+        "recommendation": "Send in parts",
+        "context": "Mobile",
+        "tags": ["a", "b"],
+        "axes": {"types": ["code", "test"], "subject": "billing"},
+        "source_ref": "PAY#1",
+    }
+    assert expected.items() <= cli.json("show", stored["id"][:8]).items()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        (["   "], "", "body"),
+        (["Good text", "--kind", "banana"], "", "kind"),
+        (["-"], b"caf\xe9", "UTF-8"),
+        (["-"], "a\0b", "NUL"),
+        (["-"], "x" * 2_000_000, "20,000"),
+    ],
+    ids=["blank", "kind", "encoding", "nul", "endless"],
+)
+def test_bad_text_is_refused_by_its_cause(cli, arguments, stdin, cause):
+    assert cause in cli.error("remember", *arguments, stdin=stdin)["message"]
+    assert cli.json("list") == {"lessons": []}
+
+
+def test_a_held_write_exits_0_and_marks_what_changed(cli):
+    cli.ok("remember", TIMEOUT)
+    said = cli.ok("remember", "Upload timeout is 300 seconds")
+    assert said.startswith("Held")
+    assert all(part in said for part in ("Conflict", "[-30-]", "{+300+}", "--queue"))
+
+
+def test_an_edit_changes_only_what_is_named(cli):
+    lesson = cli.json("remember", TIMEOUT, "--tag", "api", "--category", "limits")["id"]
+    edited = cli.json("edit", lesson, "--body", "Uploads stop after a minute", "--category", "")
+    assert (edited["tags"], edited["category"], edited["revision"]) == (["api"], None, 2)
+    assert cli.json("edit", lesson, "--tag", "")["tags"] == []
+    assert cli.error("edit", lesson, "--body", "x", "--revision", 1)["code"] == "stale_revision"
+    assert "Queued" in cli.ok("edit", lesson, "--body", "Uploads never stop", "--queue")
+    assert TIMEOUT in cli.ok("show", lesson)
+
+
+def test_recall_filters_and_knows_no_unknown_topic(cli):
+    cli.ok("remember", "PAY-1", "decision", TIMEOUT, "--axis", "types=code")
+    cli.ok("remember", "OPS-1", "note", "The gateway has a timeout of its own", "--tag", "net")
+
+    def topics(*arguments):
+        return sorted(lesson["topic"] for lesson in cli.json("recall", *arguments)["lessons"])
+
+    assert topics("timeout") == ["OPS-1", "PAY-1"]
+    assert topics("pay-1", "timeout") == topics("timeout", "--kind", "decision") == ["PAY-1"]
+    assert topics("timeout", "--tag", "net") == topics("timeout", "--axis", "types=x") == ["OPS-1"]
+    assert topics("timeout", "--sort", "recent", "--limit", 1) == ["OPS-1"]
+    assert topics("timeout", "--created-after", "2999-01-01T08:00+09:00") == []
+    assert topics("timeout", "--min-score", 1) == []
+    assert cli.error("recall", "NOPE-1", "timeout")["code"] == "topic_not_found"
+
+
+async def test_lists_are_complete_unless_limited(cli, team, monkeypatch):
+    monkeypatch.setattr("console.cli.lessons._PAGE", 2)
+    ids = [await team.write(f"Lesson {letter}") for letter in "abcde"]
+    team.age(ids[3], 200)
+    assert [row.split("\t")[0] for row in cli.ok("list", "--sort", "title").splitlines()] == [
+        lesson[:8] for lesson in ids
+    ]
+    assert len(cli.json("list", "--limit", 3)["lessons"]) == 3
+    assert [lesson["id"] for lesson in cli.json("list", "--dormant")["lessons"]] == [ids[3]]
+    assert cli.json("stats")["total"] == 5
+
+
+def test_a_pipe_gets_whole_lines_and_a_terminal_a_table_that_fits(cli):
+    body = " ".join(f"word{number}" for number in range(60))
+    cli.ok("remember", body)
+    assert body in cli.ok("list")
+    assert body in cli.ok("show", cli.json("list")["lessons"][0]["id"])
+    drawn = cli.ok("list", terminal=True, env={"TERM": "dumb"}).splitlines()
+    assert drawn[0].split()[:2] == ["Id", "Lesson"]
+    assert max(map(len, drawn)) <= 80
+
+
+def test_a_vote_says_how_to_undo_it(cli):
+    cli.ok("remember", TIMEOUT)
+    said = cli.ok("vote", TIMEOUT.upper(), "up")
+    assert "0.55" in said
+    undo = said.splitlines()[-1].removeprefix("Undo: lessondesk ").split()
+    assert "Undid" in cli.ok(*undo)
+    assert cli.json("show", TIMEOUT)["confidence"] == 0.5
+    assert "undone by" in cli.ok("log", "--action", "vote", "--lesson", TIMEOUT)
+
+
+def test_removal_asks_first_and_can_be_restored(cli):
+    cli.ok("remember", TIMEOUT)
+    assert cli.error("remove", "%")["code"] == "not_found"
+    assert "--yes" in cli.error("remove", TIMEOUT, stdin="y\n")["hint"]
+    assert "Nothing was changed" in cli("remove", TIMEOUT, terminal=True, stdin="\n").err
+    assert cli.json("show", TIMEOUT)["state"] == "live"
+    removed = cli.json("remove", TIMEOUT, "--reason", "Gone", terminal=True, stdin="y\n")
+    assert (removed["state"], removed["state_reason"]) == ("removed", "Gone")
+    assert cli.json("restore", TIMEOUT)["state"] == "live"
+
+
+def test_a_purge_says_that_it_cannot_be_undone(cli):
+    cli.ok("remember", TIMEOUT)
+    assert "cannot be undone" in cli.error("remove", TIMEOUT, "--purge")["message"]
+    said = cli.ok("remove", TIMEOUT, "--purge", "--yes")
+    assert "cannot be undone" in said
+    assert "Undo:" not in said
+    assert TIMEOUT not in cli.ok("list", "--state", "all") + cli.ok("log")
+
+
+def test_ratings_move_the_score_and_a_refused_one_fails(cli):
+    cli.ok("remember", TIMEOUT)
+    rated = cli.json("rate", TIMEOUT, "--useful", "--accuracy", 9)
+    assert (rated["score"], rated["accuracy"]) == (5.09, 9)
+    assert cli.error("rate", TIMEOUT, "--useful", "--accuracy", 11)["code"] == "invalid"
+    assert "inbox" in cli.ok("rate", TIMEOUT, "--not-useful", "--accuracy", 2)
+    [flag] = cli.json("pending", "list")["pending"]
+    assert "Approving removes" in cli.ok("pending", "show", flag["id"])
+
+
+def test_one_occurrence_counts_once_and_lifts_no_retirement(cli):
+    cli.ok("remember", TIMEOUT)
+    cli.ok("retire", TIMEOUT)
+    reinforced = cli.json("reinforce", TIMEOUT, "BUG-1")
+    assert (reinforced["counted"], reinforced["state"]) == (True, "retired")
+    assert cli.json("apply", TIMEOUT)["state"] == "live"
+    assert cli.json("edit", TIMEOUT, "--occurrence", "BUG-1")["recurrence_count"] == 2
+    assert "Already recorded" in cli.ok("reinforce", TIMEOUT, "BUG-1")
+
+
+def test_links_are_shown_until_taken_away(cli):
+    other = "Pin base images"
+    cli.ok("remember", TIMEOUT)
+    cli.ok("remember", other)
+    cli.ok("link", TIMEOUT, other, "--relation", "depends_on", "--reason", "Same proxy")
+    assert f"This depends on “{other}”" in cli.ok("recall", "timeout")
+    cli.ok("unlink", TIMEOUT, other)
+    assert cli.json("show", other)["links"] == []
+
+
+def test_a_reply_names_both_places_when_a_lessons_file_is_set(cli, tmp_path):
+    file = tmp_path / "lessons.json"
+    file.write_text(
+        '{"lessons": [{"id": "a1", "title": "Pin images", "category": "ci",'
+        ' "description": "Tags move.", "confidence": 0.7}]}'
+    )
+    said = cli.ok("vote", "Pin images", "up", "--lessons-file", file)
+    assert "the lessons file and the store" in said
+    assert f"Undo: lessondesk --lessons-file {file} undo" in said
+    assert "0.75" in file.read_text()
