@@ -1,0 +1,58 @@
+"""Measures the store and the console at each size, and prints a Markdown table."""
+
+import argparse
+import asyncio
+import os
+import shutil
+from pathlib import Path
+
+from benchmarks.console_speed import measure_console
+from benchmarks.figures import Figures
+from benchmarks.store_speed import measure_store
+from benchmarks.stores import Store, read_sentences
+
+PARTS = {"store": measure_store, "console": measure_console}
+
+
+async def measure(store: Store, parts: list[str], rebuild: bool) -> Figures:
+    if rebuild and store.home.exists():
+        store.site.store.stop()
+        shutil.rmtree(store.home)
+    try:
+        built = await store.build()
+        figures = {
+            "Import (s)": built["import"],
+            "First scan, embedding included (s)": built["scan"],
+        }
+        for part in parts:
+            figures |= await PARTS[part](store)
+        return figures
+    finally:
+        store.site.store.stop()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "corpus", type=Path, help="JSON Lines with a `text` in each; may be gzipped"
+    )
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--parts", nargs="*", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--rebuild", action="store_true", help="do not reuse the stores")
+    given = parser.parse_args()
+
+    sentences = read_sentences(given.corpus)
+    columns = [
+        asyncio.run(measure(Store(sentences, size), given.parts, given.rebuild))
+        for size in given.sizes
+    ]
+    print("| What |", " | ".join(f"{size:,}" for size in given.sizes), "|")
+    print("|---|" + "--:|" * len(columns))
+    for name in columns[0]:
+        values = (column[name] for column in columns)
+        cells = (f"{value:,.1f}" if 0 < value < 10 else f"{value:,.0f}" for value in values)
+        print(f"| {name} |", " | ".join(cells), "|")
+    print(f"\n{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f} at the end")
+
+
+main()

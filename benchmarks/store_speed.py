@@ -1,0 +1,80 @@
+"""The service's calls, timed from the caller's side."""
+
+import random
+from functools import partial
+from statistics import median
+from typing import get_args
+
+from benchmarks.figures import Figures, milliseconds, percentile
+from benchmarks.stores import Store
+from console.service.client import Service
+from console.service.models import Draft, Identity, LessonFilter, LessonSort
+
+FILTERS = [
+    {},
+    {"category": "testing"},
+    {"kind": "decision"},
+    {"kind": "rule"},
+    {"tags": ["tag30"]},
+    {"author": "lead"},
+    {"title_contains": "test"},
+    {"title_contains": "zod"},
+    {"confidence_below": 0.5},
+    {"repeated_title": True},
+    {"dormant": True},
+    {"trusted": True},
+    {"state": "removed"},
+]
+OPENINGS = ["What should I know about", "Is there a lesson that says", "Why do we"]
+
+
+async def measure_store(store: Store) -> Figures:
+    chance = random.Random()  # new texts each run, or the guard would know them
+    async with store.service() as service:
+        await service.meaning.embedder(insist=True)
+        start = (await service.log.page(limit=1)).events[0].id
+
+        def write(sentences: int):
+            body = " ".join(chance.sample(store.sentences, sentences))[:20_000]
+            return service.writing.remember(Draft(body=body))
+
+        def search():
+            question = f"{chance.choice(OPENINGS)} {chance.choice(store.sentences)[:200]}?"
+            return service.lessons.search(question, LessonFilter(topic="GENERAL"))
+
+        floor = partial(service.session.read, "tb_whoami", Identity)
+        pages = await _pages(service)
+        figures = {
+            "A bare RPC, median (ms)": median(await milliseconds(floor, 200)),
+            "A page of 100, median of all sorts and filters (ms)": median(pages),
+            "A page of 100, the slowest sort and filter (ms)": max(pages),
+            "A page of the inbox, median (ms)": median(await milliseconds(service.inbox.page, 20)),
+            "Statistics, median (ms)": median(await milliseconds(service.lessons.stats, 10)),
+            "A guarded write, p95 (ms)": percentile(
+                await milliseconds(lambda: write(3), 100), 0.95
+            ),
+            "A search by question, p95 (ms)": percentile(await milliseconds(search, 100), 0.95),
+            "A guarded write of 20,000 characters, slowest of 3 (ms)": max(
+                await milliseconds(lambda: write(500), 3)
+            ),
+        }
+        await undo_since(service, start)
+    return figures
+
+
+async def undo_since(service: Service, event_id: int) -> None:
+    """Leave the store as it was, for the next run."""
+    for event in (await service.log.page(limit=1000)).events:
+        if event.id > event_id and event.undoable:
+            await service.log.undo(event.id)
+
+
+async def _pages(service: Service) -> list[float]:
+    """For each sort and filter, the median time for its second page, or its only one."""
+    medians = []
+    for sort in get_args(LessonSort):
+        for fields in FILTERS:
+            fetch = partial(service.lessons.page, LessonFilter(**fields), sort)
+            after = (await fetch()).next
+            medians.append(median(await milliseconds(partial(fetch, after=after), 5)))
+    return medians
