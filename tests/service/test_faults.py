@@ -14,6 +14,9 @@ async def test_a_repeated_request_id_returns_the_first_outcome(team, admin):
     assert (await admin.lessons.get(lesson)).upvotes == 1
     with refused("invalid", "already used for vote_lesson"):
         await team.call("remove_lesson", **sent)
+    await admin.curation.purge(lesson)
+    with refused("wrong_state", "was carried out"):
+        await team.call("vote_lesson", p_direction="up", **sent)
 
 
 @over_http

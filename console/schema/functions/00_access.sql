@@ -99,6 +99,8 @@ begin
   if first_rpc <> rpc then
     perform refuse('invalid', format('this request_id was already used for %s', first_rpc),
       'Give each write an id of its own.');
+  elsif me.replay = '{}' then
+    perform refuse('wrong_state', 'this request was carried out, and its lesson has since been purged');
   end if;
   if me.replay is null then perform require_role(me, needed); end if;
   return me;

@@ -30,7 +30,7 @@ begin
     and (e.lesson_id = any(subjects) or e.submission_id = any(subjects));
   update changes c set replaced = '{}' where c.row_id = any(subjects) and c.team_id = me.team_id;
   -- A repeat of one of these requests must still not run twice, so the row stays.
-  update requests r set reply = '{"purged": true}'
+  update requests r set reply = '{}'
   where r.team_id = me.team_id and r.rpc <> 'import_lessons'
     and r.reply::text like any (array(select '%' || id || '%' from unnest(subjects) id));
 end $$;
