@@ -36,7 +36,7 @@ def read_document(source: Source, maker: RowMaker) -> Iterator[Row]:
     for item in stream.items():
         place = f"line {item.line}" if item.line > 1 else f"character {item.start + 1}"
         if item.key is None:
-            yield maker.lesson(item.value, place)
+            yield _loose_lesson(item.value, place, maker)
         elif item.key == "lessons":
             yield playbook_lesson(item.value, place, maker)
         elif item.key == "memories":
@@ -53,7 +53,7 @@ def read_document(source: Source, maker: RowMaker) -> Iterator[Row]:
 
 def read_lines(source: Source, maker: RowMaker) -> Iterator[Row]:
     for place, record in json_lines(source):
-        yield record if isinstance(record, Skipped) else maker.lesson(record, place)
+        yield record if isinstance(record, Skipped) else _loose_lesson(record, place, maker)
 
 
 def json_lines(source: Source) -> Iterator[tuple[str, Any]]:
@@ -90,6 +90,15 @@ def playbook_lesson(record: Any, place: str, maker: RowMaker) -> LessonRow | Ski
         if row.confidence is None:
             row.confidence = PLAYBOOK_CONFIDENCE
     return row
+
+
+def _loose_lesson(record: Any, place: str, maker: RowMaker) -> LessonRow | Skipped:
+    # In an export that was filtered or reshaped, a rejected or replaced text must not come alive.
+    if isinstance(record, dict) and (
+        "submission_type" in record or record.get("type") == "revision"
+    ):
+        return Skipped(place=place, reason="is part of an export; import that as it was written")
+    return maker.lesson(record, place)
 
 
 def _holds_lessons(stream: JsonStream) -> bool:

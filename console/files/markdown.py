@@ -54,8 +54,8 @@ class Section:
 
 def read_markdown(source: Source, maker: RowMaker) -> Iterator[Row]:
     lines = _lines(source)
-    for section in _sections(lines):
-        for start, record in _rules(section, lines):
+    for section in sections(lines):
+        for start, record in rules_in(section, lines):
             yield maker.lesson({"kind": "rule", **record}, f"line {start + 1}")
 
 
@@ -66,6 +66,11 @@ def _lines(source: Source) -> list[str]:
         if len(text) > MAX_CHARS:
             message = f"{source.path} is over the limit of 16 MB for Markdown"
             raise LessondeskError("too_large", message, "Split it.")
+    return tidy_lines(text)
+
+
+def tidy_lines(text: str) -> list[str]:
+    """The lines to parse. Each keeps its number, so front matter becomes blank ones."""
     lines = [line.rstrip() for line in _PASTED_MARKER.sub(r"\1 ", text).split("\n")]
     if front := _FRONT_MATTER.match("\n".join(lines[:100])):
         length = front[0].count("\n")
@@ -90,7 +95,7 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
             yield Block(kind or "other", start, end, text)
 
 
-def _sections(lines: list[str]) -> Iterator[Section]:
+def sections(lines: list[str]) -> Iterator[Section]:
     section = Section()
     for block in _blocks(lines):
         if section.takes(block):
@@ -101,7 +106,7 @@ def _sections(lines: list[str]) -> Iterator[Section]:
     yield section
 
 
-def _rules(section: Section, lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
+def rules_in(section: Section, lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
     heading, blocks = section.heading, section.blocks
     whole = "\n".join(lines[blocks[0].start : blocks[-1].end]) if blocks else ""
     has_list = any(block.kind == "item" for block in blocks)

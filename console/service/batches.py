@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 BATCH_ROWS = 500
-BATCH_BYTES = 300_000
+BATCH_BYTES = 250_000
 
 Item = tuple[str, dict[str, Any]]
 """A row's place in its source, and what is sent for it."""

@@ -112,3 +112,8 @@ def test_an_export_from_a_later_version_is_refused(rows_of):
 def test_an_export_that_is_cut_short_says_so(rows_of):
     rows = rows_of('{"format": "lessondesk-export", "version": 1}\n{"type": "topic"}\n')
     assert "cut short" in rows[-1].reason
+
+
+def test_a_reshaped_export_gives_no_lesson_for_a_submission_or_a_revision(rows_of):
+    records = [{"type": "revision", "body": "Old"}, {"submission_type": "lesson", "body": "No"}]
+    assert [row.reason[:20] for row in rows_of(json.dumps(records))] == ["is part of an export"] * 2

@@ -9,7 +9,7 @@ import pytest
 from console.errors import LessondeskError, UnavailableError
 from console.service.models import Draft
 from tests.files.helpers import SAMPLES
-from tests.support.transfer import counts
+from tests.support.transfer import counts, imported
 
 NODE = "Pin the Node version"
 RETRIES = "Retries need a key"
@@ -197,7 +197,8 @@ async def test_offline_the_file_serves_and_sync_replays_the_outbox(mirrored, adm
     assert (await admin.lessons.get(NODE)).confidence == 0.8
     assert (await admin.lessons.get(RETRIES)).state_reason == "Obsolete"
     online = (await admin.lessons.stats()).model_dump()
-    shared = offline.model_dump(exclude_unset=True, exclude={"source"})
+    shared = offline.model_dump(exclude_unset=True, exclude={"source", "duplicate_titles"})
+    assert offline.duplicate_titles == ["Freeze the clock"]
     assert shared == {name: online[name] for name in shared}
 
 
@@ -211,16 +212,26 @@ async def test_a_vote_whose_reply_was_lost_counts_once(synced, admin, path, gate
 
 
 async def test_another_keys_waiting_vote_never_becomes_the_admins_unasked(
-    synced, team, path, gateway
+    mirrored, team, path, gateway
 ):
     agent = await team.join("agent", lessons_file=path)
     agent.session.patience = 0
     go_offline(gateway)
     await agent.curation.vote(NODE, "up")
     come_back(gateway)
-    report = await synced.session.file.sync()
+    report = await mirrored.session.file.sync()
     assert (report.replayed, report.waiting, entry(path, NODE)["upvotes"]) == (0, 1, 2)
-    assert (await synced.session.file.sync(anyones=True)).replayed == 1
+    assert (await mirrored.session.file.sync(anyones=True)).replayed == 1
+    assert ((await mirrored.lessons.get(NODE)).upvotes, entry(path, NODE)["upvotes"]) == (2, 2)
+
+
+async def test_importing_the_file_does_not_count_a_waiting_vote_twice(mirrored, path, gateway):
+    go_offline(gateway)
+    await mirrored.curation.vote(NODE, "up")
+    come_back(gateway)
+    await imported(mirrored, path)
+    await mirrored.session.file.sync()
+    assert (await mirrored.lessons.get(NODE)).upvotes == 2
 
 
 async def test_a_purge_reaches_the_file_and_the_outbox(synced, team, path, gateway, home):

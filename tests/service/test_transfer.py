@@ -229,3 +229,12 @@ async def test_global_lessons_load_once_and_every_team_finds_them(site, admin, t
             with open_rows(path, RowMaker()) as reading:
                 assert counts(load_global(owner, reading.rows)) == expected
     assert [found.scope for found in (await admin.lessons.search("quokkas")).lessons] == ["global"]
+
+
+@one_transport
+async def test_a_source_ref_that_is_taken_is_kept_among_the_extras(admin, tmp_path):
+    rows = [{"text": text, "source_ref": "auth"} for text in ("First", "Second")]
+    await imported(admin, write_lines(tmp_path / "a", rows))
+    first, second = (await admin.lessons.page(sort="title")).rows
+    assert (first.source_ref, second.source_ref) == ("auth", None)
+    assert second.extras == {"source_ref": "auth"}

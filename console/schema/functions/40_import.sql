@@ -86,7 +86,7 @@ begin
   perform ensure_topic(me.team_id, topic) from (select distinct topic from unnest(added)) used;
   insert into lessons select * from unnest(added);
   -- A ref names one lesson, so it stays with the first that had it.
-  update lessons l set source_ref = null
+  update lessons l set source_ref = null, extras = l.extras || jsonb_build_object('source_ref', l.source_ref)
   from unnest(added) new
   where l.id = new.id and new.source_ref is not null and new.state <> 'removed' and exists (
     select from lessons earlier

@@ -59,11 +59,15 @@ begin
   end case;
 end $$;
 
+create function derived_id(me caller, given uuid) returns uuid language sql immutable as $$
+  select left(encode(sha256(uuid_send(me.team_id) || uuid_send(given)), 'hex'), 32)::uuid
+$$;
+
 -- A record keeps its id unless another team has that. Then it gets one that follows from both,
 -- so that every batch, and a second import, finds the same.
 create function own_id(me caller, type text, given uuid) returns uuid language plpgsql stable as $$
 declare
-  derived uuid := left(encode(sha256(uuid_send(me.team_id) || uuid_send(given)), 'hex'), 32);
+  derived uuid := derived_id(me, given);
   holder uuid := holder_of(type, given);
 begin
   if holder = me.team_id then return given; end if;
@@ -83,11 +87,12 @@ $$;
 create function referred_lesson(me caller, given text, key text default null) returns lessons
 language plpgsql as $$
 declare
-  wanted uuid := own_id(me, 'lesson', given::uuid);
   l lessons;
 begin
   if key is null then
-    select * into l from lessons own where own.id = wanted and own.team_id = me.team_id;
+    select * into l from lessons own
+    where own.id in (given::uuid, derived_id(me, given::uuid)) and own.team_id = me.team_id
+    order by own.id <> given::uuid limit 1;
   else
     select * into l from lessons own where own.team_id = me.team_id and own.import_key = key;
   end if;

@@ -73,6 +73,7 @@ begin
     where (other.team_id, other.topic, other.source_ref) = (l.team_id, l.topic, l.source_ref)
       and other.state not in ('merged', 'removed')
   ) then
+    l.extras := l.extras || jsonb_build_object('source_ref', l.source_ref);
     l.source_ref := null;
   end if;
   perform ensure_topic(me.team_id, l.topic);
@@ -133,8 +134,8 @@ language plpgsql as $$
 declare
   own jsonb := item - '{lesson_id,link_id}'::text[] || jsonb_build_object('team_id', me.team_id);
   subject uuid;
-  is_global boolean := type = 'occurrence' and coalesce(
-    holder_of('lesson', (item ->> 'lesson_id')::uuid) = global_team(), false);
+  is_global boolean := type = 'occurrence' and exists (
+    select from lessons l where l.id = (item ->> 'lesson_id')::uuid and l.team_id = global_team());
 begin
   if type = 'rating' and item ? 'link_id' then
     select k.source_id, own || jsonb_build_object('link_id', k.id) into subject, own from links k
@@ -266,8 +267,9 @@ begin
 end $$;
 
 -- `added`, `updated` and `unchanged` count lessons; `also_added` counts the rest by type.
+-- Plans are made while the tables are still empty, and must not come to read them whole.
 create function import_record_list(me caller, origin text, items jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
   item record;
   outcome text;

@@ -42,7 +42,10 @@ class LocalFile:
         if rows and (await self._store.identity()).role != "admin":
             reason = "it is only in the local file, until an admin runs `lessondesk sync`"
             return Imported(skipped=[Skipped(place=row.place, reason=reason) for row in rows])
-        return await Import(self._store).send(rows)
+        # The file's counts include the votes that still wait, which would then count twice.
+        before = {action.lesson.import_key: action.lesson for action in self.outbox.read()[::-1]}
+        once = {row.import_key: before.get(row.import_key, row) for row in rows}
+        return await Import(self._store).send(once.values())
 
     async def follow(self, ids: Collection[str], fields: Collection[str]) -> list[FileChange]:
         """Write these lessons' state to the file.
@@ -81,12 +84,12 @@ class LocalFile:
         await self.read()  # a broken file stops everything before anything has changed
         report = await self.replay(anyones=anyones)
         document = await self.read()
-        imported = await self.bring_in(await self.unknown(document.rows))
+        waiting = [action.lesson for action in self.outbox.read()]
+        imported = await self.bring_in(await self.unknown(document.rows + waiting))
         unreadable = [entry.row for entry in document.entries if isinstance(entry.row, Skipped)]
 
         # Entries that hold another key's waiting actions are ahead of the store, not astray.
-        waiting = self.outbox.read()
-        ahead = await look_up(self._store, [action.lesson for action in waiting])
+        ahead = await look_up(self._store, waiting)
         in_file = await look_up(self._store, document.rows)
         keepers = {lesson.merged_into for lesson in in_file.by_id.values() if lesson.merged_into}
         ids = (in_file.by_id.keys() | keepers | await self._ids_from_files()) - ahead.by_id.keys()

@@ -51,7 +51,8 @@ def story(row: LessonRow) -> LessonStory:
 def stats(rows: Sequence[LessonRow]) -> Stats:
     low = sorted((row for row in rows if _confidence(row) < _LOW_CONFIDENCE), key=_confidence)
     titles = Counter(fold(_title(row)) for row in rows)
-    repeated = sorted(title for title, count in titles.items() if count > 1)
+    spellings = {fold(_title(row)): _title(row) for row in reversed(rows)}
+    repeated = [spellings[title] for title, count in titles.most_common() if count > 1]
     tenths = Counter(min(int(round(_confidence(row) * 10, 6)), 9) for row in rows)
     return Stats(
         total=len(rows),
@@ -59,7 +60,7 @@ def stats(rows: Sequence[LessonRow]) -> Stats:
         avg_confidence=round(sum(map(_confidence, rows)) / len(rows), 4) if rows else None,
         low_confidence_count=len(low),
         low_confidence_titles=[_title(row) for row in low[:10]],
-        duplicate_titles=repeated,
+        duplicate_titles=repeated[:100],
         duplicate_title_count=len(repeated),
         confidence_histogram=[tenths[tenth] for tenth in range(10)],
         source="file",

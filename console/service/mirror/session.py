@@ -1,6 +1,7 @@
 """The session that every face gets when `lessons_file` is set, so that none has to know of it."""
 
 import asyncio
+import time
 import uuid
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -27,6 +28,7 @@ _FIELDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("reinforce_lesson", "reinforce"), ("recurrence_count",)),
     **dict.fromkeys(("rate_lessons", "rate"), ("state",)),
 }
+_AWAY_SECONDS = 2
 _IMPORTS = ("import_lessons", "import_records")
 _NAMING = ("lesson", "keeper", "others", "source", "target", "lessons")
 
@@ -41,6 +43,7 @@ class MirroredSession(Session):
         )
         # A screen names a lesson by the store's id, also after the store has gone away.
         self._entry_ids: dict[str, str] = {}
+        self._away_until = 0.0
 
     async def require(self, needs: Role) -> None:
         # The call that follows finds the store away too, and may get by with the file.
@@ -78,6 +81,8 @@ class MirroredSession(Session):
     ) -> Written:
         write = super().write
         if rpc in _IMPORTS:
+            if not parameters.get("dry_run"):
+                await self._catch_up()
             return await write(rpc, reply, needs=needs, request_id=request_id, **parameters)
         request_id = request_id or str(uuid.uuid4())
         try:
@@ -94,6 +99,18 @@ class MirroredSession(Session):
             raise
         await self._follow(rpc, outcome)
         return outcome
+
+    async def _ask(
+        self, rpc: str, reply: type[Reply], parameters: dict[str, Any], patience: float
+    ) -> Reply:
+        """A command makes several calls, and only the first should wait for an absent store."""
+        is_away = time.monotonic() < self._away_until
+        try:
+            return await super()._ask(rpc, reply, parameters, 0 if is_away else patience)
+        except UnavailableError:
+            if patience and not is_away:
+                self._away_until = time.monotonic() + _AWAY_SECONDS
+            raise
 
     async def _importing(
         self, call: Callable[[], Awaitable[Answer]], parameters: Mapping[str, Any]
