@@ -23,7 +23,7 @@ def main() -> NoReturn:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and return its exit code."""
-    invocation = begin(Invocation(list(arguments), Faces(open_console=_open_console)))
+    invocation = begin(Invocation(list(arguments), Faces(_open_console, _serve_mcp, _run_hook)))
     return exit_code_of(lambda: _dispatch(invocation))
 
 
@@ -31,10 +31,27 @@ def _dispatch(invocation: Invocation) -> None:
     if set(invocation.arguments) <= _SWITCHES.keys() and "_LESSONDESK_COMPLETE" not in os.environ:
         invocation.flags.update({_SWITCHES[switch]: True for switch in invocation.arguments})
         _open_console()
+    elif invocation.arguments[:1] == ["hook"]:
+        _dispatch_hook(invocation.arguments)
     else:
-        from console.cli.app import run_command
+        _run_command(invocation.arguments)
 
-        run_command(invocation.arguments)
+
+def _dispatch_hook(arguments: list[str]) -> None:
+    """It runs at every prompt, so its usual forms skip Typer. Exit 2 would block the prompt."""
+    match arguments:
+        case [_]:
+            _run_hook(None)
+        case [_, "--agent", agent]:
+            _run_hook(agent)
+        case _:
+            exit_code_of(lambda: _run_command(arguments))
+
+
+def _run_command(arguments: list[str]) -> None:
+    from console.cli.app import run_command
+
+    run_command(arguments)
 
 
 def _open_console() -> None:
@@ -48,6 +65,18 @@ def _open_console() -> None:
     from console.tui.app import run_console
 
     run_console(open_service(settings(), notice))
+
+
+def _serve_mcp(families: list[str], agent: str | None) -> None:
+    from console.agents.server import serve
+
+    serve(settings, families, agent)
+
+
+def _run_hook(agent: str | None) -> None:
+    from console.agents.hook import run_hook
+
+    run_hook(settings, agent)
 
 
 def _interrupt(*_: object) -> NoReturn:

@@ -16,6 +16,9 @@ class Faces:
     """The other faces, handed in by the entry point, since no face imports another."""
 
     open_console: Callable[[], None]
+    serve_mcp: Callable[[list[str], str | None], None]
+    """Takes the families of tools, and the agent whose key to use."""
+    run_hook: Callable[[str | None], None]
 
 
 @dataclass

@@ -59,7 +59,22 @@ PANELS: dict[str, dict[str, Command | Group]] = {
         "remove": Command("curation:remove", "Take a lesson out."),
         "restore": Command("curation:restore", "Bring a removed lesson back."),
     },
-    "Agents and rules": {},
+    "Agents and rules": {
+        "setup": Command("agents:setup", "Connect Claude Code or Cursor."),
+        "rules": Group(
+            "Keep a project's rules.",
+            {
+                "list": Command("rules:list_rules", "List the rules and proposals."),
+                "propose": Command("rules:propose", "Offer a rule to the team."),
+                "sync": Command("rules:sync", "Bring rules.md and the team into step."),
+                "export": Command("rules:export", "Keep the rules in an AGENTS.md."),
+                "watch": Command("rules:watch", "Turn edited feedback into proposals."),
+            },
+        ),
+        "prompt": Command("agents:prompt", "Print the rules and trusted lessons."),
+        "mcp": Command("agents:mcp", "Serve the agents' tools over stdio."),
+        "hook": Command("agents:hook", "Answer a hook of Claude Code's."),
+    },
     "Files": {
         "import": Command("transfer:import_file", "Import lessons from a file."),
         "export": Command("transfer:export_file", "Write the store to JSON Lines or CSV."),

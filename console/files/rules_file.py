@@ -16,13 +16,14 @@ from console.errors import LessondeskError
 from console.files.atomic import locked
 from console.files.decoding import unify_newlines
 from console.files.edited import EditedFile, appended, ending_like, split_lines
-from console.files.markdown import _PASTED_MARKER, Section, _rules, _sections
+from console.files.markdown import Section, rules_in, sections, tidy_lines
 from console.files.quoting import quoted, quoted_line
 
 RULES_PATH = Path(".quibbler/rules.md")
 
 _MARK = re.compile(
-    r"<!-- lessondesk (?:accepted|(?P<id>[0-9a-f-]{36}) r(?P<revision>\d{1,9}) (?P<digest>\w{8})) -->"
+    r"<!-- lessondesk "
+    r"(?:accepted|(?P<id>[0-9a-f-]{36}) r(?P<revision>\d{1,9}) (?P<digest>\w{8})) -->"
 )
 _SEPARATOR = re.compile(r"\s*(?:-{3,}\s*)?")
 
@@ -42,8 +43,8 @@ class RulesFile:
     def __init__(self, text: str) -> None:
         self.text = text
         self._lines = split_lines(text)
-        tidy = [_PASTED_MARKER.sub(r"\1 ", line).rstrip() for line in self._lines]
-        self._spans = [span for section in _sections(tidy) for span in _spans(section, tidy)]
+        tidy = tidy_lines("\n".join(line.rstrip("\r\n") for line in self._lines))
+        self._spans = [span for section in sections(tidy) for span in _spans(section, tidy)]
         self.entries = [entry for entry, _, _ in self._spans]
 
     def changed(
@@ -93,6 +94,7 @@ def synced_entry(title: str, body: str, rule_id: str, revision: int) -> str:
 
 def add_accepted(path: Path, title: str, body: str) -> None:
     """Add a rule that this checkout's user agreed to, unless the file has it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     with locked(path):
         file = EditedFile.read(path)
         rules = RulesFile(file.text)
@@ -134,7 +136,7 @@ def _ends_with(rules: RulesFile, added: Sequence[str]) -> bool:
 
 
 def _spans(section: Section, lines: list[str]) -> Iterator[tuple[Entry, int, int]]:
-    for start, record in _rules(section, lines):
+    for start, record in rules_in(section, lines):
         title, body = record.get("title") or "", record["body"].strip()
         if section.heading and start == section.heading.start:
             end = (section.blocks or [section.heading])[-1].end

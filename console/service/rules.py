@@ -7,13 +7,22 @@ from pathlib import Path
 from console.errors import LessondeskError, UnavailableError
 from console.files.atomic import locked
 from console.files.edited import EditedFile
-from console.files.rules_file import Entry, RulesFile, read_rules, text_key
-from console.service.checkout import find_checkout, project_topic
+from console.files.rules_file import RULES_PATH, Entry, RulesFile, read_rules, text_key
 from console.service.client import Service
-from console.service.models import Changed, Draft, Lesson, LessonFilter, Remembered, Submission
+from console.service.models import (
+    GENERAL,
+    Changed,
+    Draft,
+    Lesson,
+    LessonFilter,
+    Remembered,
+    Submission,
+)
 from console.service.models.rules import RuleChange, RulesSync
+from console.service.project import project_name, rules_root
 from console.service.rules_plan import Plan, TeamRules, about_entry
 from console.service.session import every_row
+from console.text import short_id
 
 
 class Rules:
@@ -21,9 +30,9 @@ class Rules:
 
     def __init__(self, service: Service, folder: Path | None = None) -> None:
         self._service = service
-        checkout = find_checkout(service.settings, folder)
-        self.project = checkout.project
-        self.file = checkout.rules_file
+        folder = folder or Path.cwd()
+        self.project = _as_topic(project_name(service.settings, folder)) or GENERAL
+        self.file = rules_root(service.settings, folder) / RULES_PATH
 
     async def projects(self) -> list[str]:
         """This checkout's project, then every other that has a rule or a proposal."""
@@ -66,6 +75,7 @@ class Rules:
         """The file is read afresh, since someone may have saved it while the store was asked."""
         if not (self.file.exists() or team.in_force()):
             return []
+        self.file.parent.mkdir(parents=True, exist_ok=True)
         with locked(self.file):
             stored = EditedFile.read(self.file)
             rejected = {entry: None for entry in sent if sent[entry].action == "removed"}
@@ -120,7 +130,7 @@ class Rules:
         return team
 
     def _topic(self, project: str | None) -> str:
-        return project_topic(project) if project and project.strip() else self.project
+        return _as_topic(project or "") or self.project
 
     async def _lessons(self, where: LessonFilter) -> list[Lesson]:
         page = partial(self._service.lessons.page, where, "oldest")
@@ -129,3 +139,20 @@ class Rules:
     async def _submissions(self, topic: str | None, status: str) -> list[Submission]:
         page = partial(self._service.inbox.page, status=status, topic=topic, kind="rule", limit=100)
         return [submission async for submission in every_row(lambda after: page(after=after))]
+
+
+def _as_topic(project: str) -> str:
+    return " ".join(project.split()).upper()
+
+
+def proposal_outcome(reply: Remembered) -> str:
+    """What became of a proposal, in a sentence."""
+    if reply.pending_id:
+        return (
+            f"Proposed as a rule of {reply.topic} ({short_id(reply.pending_id)}). "
+            "It is in force once an admin approves it."
+        )
+    if reply.result != "redundant_candidate":
+        return f"Nothing to propose: “{reply.title}” is a rule of {reply.topic} already."
+    reason = next((match.reason for match in reply.matches if match.state == "rejected"), None)
+    return f"Not proposed: an admin rejected this text before{f' ({reason})' if reason else ''}."

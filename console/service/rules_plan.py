@@ -89,7 +89,7 @@ class Plan:
                 self.changes.append(_about_rule("updated", rule, f"now revision {rule.revision}"))
 
     def _adopt(self, entry: Entry, rule: Lesson) -> None:
-        """A hand-written entry that the team has too is marked, if that changes none of its words."""
+        """An entry that the team has too is marked, if that changes none of its words."""
         new = _rendered(rule)
         [wanted] = RulesFile(new).entries
         if rule.id not in self._present and (wanted.title, wanted.body) == (

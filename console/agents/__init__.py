@@ -1,0 +1,1 @@
+"""The face that coding agents use: MCP tools and hooks."""

@@ -1,0 +1,42 @@
+"""A hook's one visit to the store. It installs nothing, loads no model and does not try twice."""
+
+from pathlib import Path
+
+from console.config import Settings
+from console.errors import LessondeskError, UnavailableError
+from console.files.rules_file import read_rules
+from console.service.agent_keys import as_agent
+from console.service.briefing import Briefing
+from console.service.connect import open_service
+from console.service.meaning import NO_MODEL
+from console.service.prompt import lesson_passage, trusted_lessons
+from console.service.rules import Rules
+
+# More than fit into a hook's answer, however short they are.
+_MOST_LESSONS = 200
+
+
+async def consult(
+    settings: Settings, agent: str | None, folder: Path, *, with_lessons: bool
+) -> tuple[Briefing, list[str]]:
+    """Sync the rules. Gives the briefing, and a sentence for each change to the file."""
+    settings = as_agent(settings, agent) if agent else settings
+    settings = settings.model_copy(update={"embedding_model": NO_MODEL, "lessons_file": None})
+    async with open_service(settings, create=False, patience=0) as service:
+        rules = Rules(service, folder)
+        try:
+            changes = (await rules.sync()).changes
+        except UnavailableError:
+            raise
+        except LessondeskError as error:
+            # A file that cannot be written is no reason to keep the team's rules from the agent.
+            file = await rules.preview()
+            news = [] if error.code == "read_only" else [str(error)]
+        else:
+            file = read_rules(rules.file)
+            news = [c.sentence for c in changes if c.action not in ("waiting", "kept")]
+        lessons = (
+            await trusted_lessons(service, rules.project, _MOST_LESSONS) if with_lessons else []
+        )
+    passages = [lesson_passage(lesson) for lesson in lessons]
+    return Briefing(file.passages(), passages, len(lessons) < _MOST_LESSONS), news

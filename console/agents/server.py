@@ -1,0 +1,162 @@
+"""The MCP server. It starts without the store, and outlives any outage of it."""
+
+import asyncio
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from console import __version__
+from console.agents.tools import FAMILIES
+from console.agents.tools.base import Family, Tool, text_reply
+from console.config import APP_NAME, Settings
+from console.errors import LessondeskError
+from console.service.agent_keys import as_agent
+from console.service.client import Service
+from console.service.connect import open_service
+from console.service.models import ROLES, Role
+from console.text import sanitise_line
+
+# Each step is taught with those of its tools that are served, and left out when none is.
+_LOOP = (
+    ("Before a task, search for lessons ({}).", ("lore_search", "search_lessons", "recall")),
+    (
+        "After the task, rate every lesson and link that you were given, in one call ({}): "
+        "1 or 2 only when it is factually wrong; 7 to 9 and not useful when it is merely off "
+        "topic; 5 or 6 when you are unsure.",
+        ("lore_update",),
+    ),
+    ("Vote up a lesson that helped, and down one that misled ({}).", ("playbook_vote_lesson",)),
+    (
+        "When what a lesson describes really happens again, reinforce it, naming the incident "
+        "({}). Finding or rewording a lesson is no occurrence.",
+        ("reinforce_lesson",),
+    ),
+    (
+        "Write down what you learned ({}), and read the reply: a write that repeats or "
+        "contradicts a lesson is held, not stored. Send a real correction on for review.",
+        ("remember", "lore_insert"),
+    ),
+    (
+        "When the user corrects you, state the principle and ask them before you propose it as a "
+        "rule ({}).",
+        ("propose_rule",),
+    ),
+)
+
+
+def serve(load_settings: Callable[[], Settings], names: Sequence[str], agent: str | None) -> None:
+    """Serve the families of these names, or all, until the client closes stdin."""
+    names = [name.lower().replace("_", "-") for name in names]
+    if unknown := [name for name in names if name not in FAMILIES]:
+        raise LessondeskError(
+            "usage",
+            f"There is no family of tools named {unknown[0]}",
+            f"Use {', '.join(FAMILIES)}.",
+        )
+
+    def connect() -> Service:
+        settings = load_settings()
+        return open_service(as_agent(settings, agent) if agent else settings, _log)
+
+    asyncio.run(_Desk(connect, [FAMILIES[name] for name in names or FAMILIES]).serve())
+
+
+class _Desk:
+    def __init__(self, connect: Callable[[], Service], families: Sequence[Family]) -> None:
+        self._connect = connect
+        self._tools = {tool.name: (tool, family) for family in families for tool in family.tools}
+        self._opened: Service | None = None
+        self._opening = asyncio.Lock()
+
+    async def serve(self) -> None:
+        server: Server[Any] = Server(
+            APP_NAME,
+            version=__version__,
+            instructions=self._instructions(),
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        try:
+            # While this is open, whatever anyone prints goes to stderr.
+            async with stdio_server() as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
+        finally:
+            await self._close()
+
+    def _instructions(self) -> str:
+        steps = [
+            step.format(" or ".join(served))
+            for step, names in _LOOP
+            if (served := [name for name in names if name in self._tools])
+        ]
+        opening = "Lessondesk holds the lessons and rules that this team's agents have learned."
+        return "\n".join([opening, *(f"{n}. {step}" for n, step in enumerate(steps, 1))])
+
+    async def _list_tools(self, *_: object) -> types.ListToolsResult:
+        role = await self._role()
+        usable = [t for t, _ in self._tools.values() if ROLES.index(t.needs) <= ROLES.index(role)]
+        return types.ListToolsResult(tools=[_described(tool, role) for tool in usable])
+
+    async def _call_tool(
+        self, _: object, call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if call.name not in self._tools:
+            return text_reply(f"Unknown tool: {call.name}", is_error=True)
+        tool, family = self._tools[call.name]
+        try:
+            arguments = tool.arguments.read(call.arguments or {})
+            return await tool.run(await self._service(), arguments)
+        except LessondeskError as error:
+            # The key or the role may have changed since; the next call must not rely on the old.
+            if error.code == "unauthorized":
+                await self._close()
+            elif error.code == "forbidden":
+                await self._role()
+            return family.failure(tool.name, error)
+        except Exception as error:
+            traceback.print_exc()
+            bug = LessondeskError("internal", f"Unexpected {type(error).__name__}: {error}")
+            return family.failure(tool.name, bug)
+
+    async def _role(self) -> Role:
+        """While the store cannot say, a member's tools are listed."""
+        try:
+            service = await self._service()
+            role = (await service.session.pulse()).role
+        except LessondeskError as error:
+            _log(str(error))
+            return "member"
+        return "viewer" if service.settings.read_only else role
+
+    async def _service(self) -> Service:
+        async with self._opening:
+            if self._opened is None:
+                self._opened = await asyncio.to_thread(self._connect)
+            return self._opened
+
+    async def _close(self) -> None:
+        service, self._opened = self._opened, None
+        if service:
+            await service.session.close()
+
+
+def _described(tool: Tool[Any], role: Role) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.schema(role),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.needs == "viewer",
+            destructive_hint=tool.destructive,
+            open_world_hint=False,
+        ),
+    )
+
+
+def _log(message: str) -> None:
+    print(sanitise_line(message), file=sys.stderr, flush=True)

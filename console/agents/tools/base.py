@@ -1,0 +1,109 @@
+"""What a tool is made of: its arguments, its work, and its family's way of failing."""
+
+import inspect
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, Self, TypeVar
+
+from mcp.types import CallToolResult, TextContent
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic_core import to_jsonable_python
+
+from console.errors import LessondeskError
+from console.service.client import Service
+from console.service.models import Role
+
+
+def decoded_list(value: Any) -> Any:
+    """Models often send a list as JSON text, or its one item bare."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    return [value] if isinstance(value, dict) else value
+
+
+def _word_list(value: Any) -> Any:
+    value = decoded_list(value)
+    if not isinstance(value, str):
+        return value
+    words = (word.strip(" \t\n'\"") for word in value.strip().strip("[]").split(","))
+    return [word for word in words if word]
+
+
+AS_WORDS = BeforeValidator(_word_list)
+Words = Annotated[list[str], AS_WORDS]
+
+
+class Arguments(BaseModel):
+    """An unknown argument is refused, since whatever it carried would be lost."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @classmethod
+    def read(cls, given: Any) -> Self:
+        """A null is an argument that was not given."""
+        if not isinstance(given, dict):
+            raise LessondeskError("invalid", "expected an object")
+        try:
+            return cls.model_validate({name: v for name, v in given.items() if v is not None})
+        except ValidationError as error:
+            faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
+            has_unknown = any(fault["type"] == "extra_forbidden" for fault in error.errors())
+            known = ", ".join(field.alias or name for name, field in cls.model_fields.items())
+            hint = f"It takes: {known or 'no arguments'}." if has_unknown else None
+            raise LessondeskError("invalid", "; ".join(faults), hint) from None
+
+
+Given = TypeVar("Given", bound=Arguments)
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Given]):
+    """It has its function's name, and its function's docstring tells agents when to use it."""
+
+    run: Callable[[Service, Given], Awaitable[CallToolResult]]
+    arguments: type[Given]
+    needs: Role
+    destructive: bool = False
+    for_admins: Sequence[str] = ()
+    """Arguments that are listed only for an admin's key."""
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(self.run) or "").split())
+
+    def schema(self, role: Role) -> dict[str, Any]:
+        schema = self.arguments.model_json_schema()
+        for name in () if role == "admin" else self.for_admins:
+            del schema["properties"][name]
+        return schema
+
+
+def plain_failure(tool: str, error: LessondeskError) -> CallToolResult:
+    return text_reply(str(error), is_error=True)
+
+
+@dataclass(frozen=True)
+class Family:
+    tools: Sequence[Tool[Any]]
+    failure: Callable[[str, LessondeskError], CallToolResult] = plain_failure
+    """The reply when the tool of this name meets this error."""
+
+
+def text_reply(
+    text: str, data: dict[str, Any] | None = None, *, is_error: bool = False
+) -> CallToolResult:
+    reply = CallToolResult(content=[TextContent(type="text", text=text)], is_error=is_error)
+    if data is not None:
+        reply.structured_content = to_jsonable_python(data)
+    return reply
+
+
+def json_reply(data: dict[str, Any]) -> CallToolResult:
+    return text_reply(json.dumps(to_jsonable_python(data), ensure_ascii=False), data)

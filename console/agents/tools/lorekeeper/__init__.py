@@ -1,0 +1,14 @@
+"""Lorekeeper's tools. Each answers with a JSON object; a bad item of a batch is in its `errors`."""
+
+from console.agents.tools.base import Family, Tool
+from console.agents.tools.lorekeeper.insert import Insert, lore_insert
+from console.agents.tools.lorekeeper.search import Search, lore_search
+from console.agents.tools.lorekeeper.update import Update, lore_update
+
+FAMILY = Family(
+    [
+        Tool(lore_search, Search, "viewer"),
+        Tool(lore_update, Update, "member"),
+        Tool(lore_insert, Insert, "member"),
+    ]
+)

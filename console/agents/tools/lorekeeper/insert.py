@@ -1,0 +1,188 @@
+"""`lore_insert`: a batch of lessons and links, each of which passes the guard by itself."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Annotated, Any, get_args
+
+from mcp.types import CallToolResult
+from pydantic import BeforeValidator, Field, SkipValidation
+
+from console.agents.tools.base import Arguments, Words, decoded_list, json_reply
+from console.agents.tools.lorekeeper import records
+from console.agents.tools.outcomes import what_became_of
+from console.errors import LessondeskError, UnavailableError
+from console.service.client import Service
+from console.service.models import GENERAL, Draft, Lesson, LessonFilter, Relation, Remembered
+
+_AS_LIST = BeforeValidator(decoded_list)
+_MOST_ITEMS = 200
+_RELATIONS = list(get_args(Relation))
+_UNUSED_SCORE = "Not used: only ratings move a score."
+
+
+class InlineLink(Arguments):
+    target_memory_id: str
+    relation_type: str = Field(description=", ".join(_RELATIONS))
+    reason: str = ""
+    score: float | None = Field(None, description=_UNUSED_SCORE)
+
+
+class NewLink(InlineLink):
+    source_memory_id: str
+
+
+class NewMemory(Arguments):
+    title: str
+    description: str = Field("", description="When it applies.")
+    content: str = Field("", description="The lesson, complete in itself.")
+    score: float | None = Field(None, description=_UNUSED_SCORE)
+    source_type: str = Field("observed", description=", ".join(records.SOURCE_TYPES))
+    tags: Words | None = None
+    links: Annotated[list[SkipValidation[InlineLink]], _AS_LIST] = []
+
+
+class Insert(Arguments):
+    memories: Annotated[list[SkipValidation[NewMemory]], _AS_LIST] = Field(
+        [], max_length=_MOST_ITEMS
+    )
+    links: Annotated[list[SkipValidation[NewLink]], _AS_LIST] = Field([], max_length=_MOST_ITEMS)
+    force: bool = Field(False, description="Send what would be a duplicate to an admin's inbox.")
+
+
+async def lore_insert(service: Service, given: Insert) -> CallToolResult:
+    """Write down lessons for the team, and links between lessons. One that is like an existing
+    lesson is listed in `duplicates` and not stored; if yours corrects it, send it with force."""
+    for index, memory in enumerate(given.memories):
+        _check(index, memory)
+    await service.session.require("member")
+    batch = _Batch(service, given.force)
+    for memory in given.memories:
+        await batch.attempt(memory, batch.insert)
+    for link in given.links:
+        await batch.attempt(link, batch.link)
+    return json_reply(batch.reply())
+
+
+def _check(index: int, memory: Any) -> None:
+    """The two faults for which Lorekeeper refuses the whole call."""
+    if not isinstance(memory, dict):
+        return
+    if memory.get("title") is None:
+        raise LessondeskError(
+            "invalid", f"memory at index {index} is missing required field: 'title'"
+        )
+    if (source_type := memory.get("source_type")) not in (None, *records.SOURCE_TYPES):
+        raise LessondeskError(
+            "invalid",
+            f"memory at index {index} has invalid source_type '{source_type}'. "
+            f"Must be one of: {records.SOURCE_TYPES}",
+        )
+
+
+class _Batch:
+    def __init__(self, service: Service, force: bool) -> None:
+        self._service = service
+        self._force = force
+        self._outage: UnavailableError | None = None
+        self._lists: dict[str, list[dict[str, Any]]] = {
+            name: []
+            for name in ("inserted_memories", "inserted_links", "duplicates", "pending", "errors")
+        }
+
+    def reply(self) -> dict[str, Any]:
+        if self._outage and not any(self._lists[name] for name in self._lists.keys() - {"errors"}):
+            raise self._outage
+        counts = [f"{name}: {len(items)}" for name, items in self._lists.items() if items]
+        return {**self._lists, "message": ", ".join(counts).replace("_", " ") or "Nothing was sent"}
+
+    async def attempt(self, item: Any, work: Callable[[Any], Awaitable[None]]) -> None:
+        """Once the store has gone away, the other items do not each wait for it."""
+        try:
+            if self._outage:
+                raise self._outage
+            await work(item)
+        except LessondeskError as error:
+            if isinstance(error, UnavailableError):
+                self._outage = error
+            named = item.get("title", item) if isinstance(item, dict) else item
+            self._lists["errors"].append({"input": named, "error": str(error)})
+
+    async def insert(self, item: Any) -> None:
+        memory = NewMemory.read(item)
+        stored = None
+        if namesake := await self._namesake(memory):
+            self._duplicate(memory, namesake, 1.0, "Not stored: a lesson has this title already.")
+        else:
+            stored = await self._record(memory, await self._write(memory))
+        for link in memory.links:
+            await self.attempt(link, partial(self._link_from, stored))
+
+    async def link(self, item: Any) -> None:
+        link = NewLink.read(item)
+        await self._store_link(link.source_memory_id, link)
+
+    async def _namesake(self, memory: NewMemory) -> Lesson | None:
+        if self._force or not memory.title.strip():
+            return None
+        where = LessonFilter(title=memory.title, topic=GENERAL)
+        return next(iter((await self._service.lessons.page(where, limit=1)).lessons), None)
+
+    async def _write(self, memory: NewMemory) -> Remembered:
+        has_content = bool(memory.content.strip())
+        draft = Draft(
+            title=memory.title,
+            body=memory.content if has_content else memory.description.strip() or memory.title,
+            context=memory.description if has_content else None,
+            kind="learning",
+            tags=memory.tags,
+            extras={"source_type": memory.source_type},
+        )
+        is_admin = (await self._service.session.identity()).role == "admin"
+        reply = await self._service.writing.remember(draft, force=self._force and is_admin)
+        if self._force and reply.result == "redundant_candidate":
+            return await self._service.writing.remember(draft, queue=True)
+        return reply
+
+    async def _record(self, memory: NewMemory, reply: Remembered) -> str | None:
+        """The new lesson's id, if there is one."""
+        told = what_became_of(reply)
+        if reply.result == "inserted":
+            self._lists["inserted_memories"].append({"id": reply.id, "title": reply.title})
+            return reply.id
+        if reply.pending_id:
+            pending = {"input_title": memory.title, "pending_id": reply.pending_id}
+            self._lists["pending"].append(pending | {"message": told})
+        elif reply.id:
+            self._duplicate(memory, await self._service.lessons.get(reply.id), 1.0, told)
+        elif (match := reply.matches[0]).state == "live":
+            existing = await self._service.lessons.get(match.id)
+            self._duplicate(memory, existing, match.similarity, told)
+        else:
+            self._lists["errors"].append({"input": memory.title, "error": told})
+        return None
+
+    def _duplicate(self, memory: NewMemory, existing: Lesson, similarity: float, told: str) -> None:
+        self._lists["duplicates"].append(
+            {
+                "input_title": memory.title,
+                "existing_memory": records.as_memory(existing),
+                "similarity": similarity,
+                "message": told,
+            }
+        )
+
+    async def _link_from(self, source: str | None, item: Any) -> None:
+        if source is None:
+            raise LessondeskError("invalid", "not linked, since its memory was not stored")
+        await self._store_link(source, InlineLink.read(item))
+
+    async def _store_link(self, source: str, link: InlineLink) -> None:
+        if link.relation_type not in _RELATIONS:
+            raise LessondeskError(
+                "invalid",
+                f"invalid relation_type '{link.relation_type}': must be one of {_RELATIONS}",
+            )
+        linked = await self._service.curation.link(
+            source, link.target_memory_id, link.relation_type, link.reason
+        )
+        self._lists["inserted_links"].append(records.link_ends(linked.links[0]))

@@ -1,0 +1,126 @@
+"""Motir's tools: camelCase names, text beside structured content, and `CODE: message` errors."""
+
+from textwrap import indent
+from typing import Annotated, Any, Literal
+
+from mcp.types import CallToolResult
+from pydantic import ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from console.agents.tools.base import AS_WORDS, Arguments, Family, Tool, text_reply
+from console.errors import LessondeskError
+from console.service.client import Service
+from console.service.models import GENERAL, Found, Lesson, LessonFilter
+from console.text import counted, sanitise, sanitise_line
+
+Kind = Literal["epic", "story", "task", "bug", "subtask", "project", "onboarding"]
+Type = Literal[
+    "code", "design", "test", "content", "copy", "translate", "research", "review",
+    "verification", "decision", "deploy", "manual", "legal", "chore",
+]  # fmt: skip
+Phase = Literal["lay", "author", "skeleton", "deepen"]
+
+_LIST_AXES = ("kinds", "types", "phases")
+_NO_STORE = ("unavailable", "no_key", "bad_setting", "schema_missing")
+
+
+class InProject(Arguments):
+    model_config = ConfigDict(alias_generator=to_camel, str_strip_whitespace=True)
+
+    project_key: str = Field(min_length=1, description="A project's name or a Jira key.")
+
+
+class Search(InProject):
+    query: str = Field(min_length=1, description="What you are about to do, in your own words.")
+    kinds: Annotated[list[Kind], AS_WORDS] | None = None
+    types: Annotated[list[Type], AS_WORDS] | None = None
+    phases: Annotated[list[Phase], AS_WORDS] | None = None
+    subject: str | None = Field(None, min_length=1)
+    limit: int = Field(8, ge=1, le=50)
+
+
+class Reinforcement(InProject):
+    lesson_id: str = Field(min_length=1, description="An id from a search.")
+    occurrence_ref: str = Field(min_length=1, description="Names the incident, as a bug's key.")
+
+
+async def search_lessons(service: Service, given: Search) -> CallToolResult:
+    """Search the project's lessons, the team's general ones and the global ones. Do it before you
+    start a task. It records nothing. Leave out the axes that you do not need."""
+    axes = given.model_dump(include={*_LIST_AXES, "subject"}, exclude_none=True)
+    where = LessonFilter(topic=given.project_key, axes=axes or None)
+    try:
+        found = await service.lessons.search(given.query, where, limit=given.limit)
+    except LessondeskError as error:
+        if error.code != "topic_not_found":
+            raise
+        # A project has no topic until its first write.
+        where.topic = GENERAL
+        found = await service.lessons.search(given.query, where, limit=given.limit)
+    lessons = found.lessons
+    lines = [f"{counted(len(lessons), 'lesson')} matched."]
+    lines += [_listed(number, lesson) for number, lesson in enumerate(lessons, 1)]
+    outcome = "matched" if lessons else "nothing-matched"
+    return text_reply("\n".join(lines), {"outcome": outcome, "lessons": list(map(_row, lessons))})
+
+
+async def reinforce_lesson(service: Service, given: Reinforcement) -> CallToolResult:
+    """Record that the situation which a lesson describes really happened again. Reading or
+    rewording a lesson is no occurrence. The same occurrenceRef counts once."""
+    lesson = await service.curation.reinforce(given.lesson_id, given.occurrence_ref)
+    told = (
+        f"{'Reinforced' if lesson.counted else 'Already recorded'}: {lesson.title} ({lesson.id}) "
+        f"has {counted(lesson.recurrence_count, 'occurrence')}."
+    )
+    return text_reply(
+        sanitise_line(told if lesson.state == "live" else f"{told} It stays {lesson.state}."),
+        {
+            "id": lesson.id,
+            "title": lesson.title,
+            "scope": _scope(lesson),
+            "lastOccurredAt": lesson.last_occurred_at,
+            "recurrenceCount": lesson.recurrence_count,
+            "counted": bool(lesson.counted),
+        },
+    )
+
+
+def _row(lesson: Found) -> dict[str, Any]:
+    return {
+        "id": lesson.id,
+        "title": lesson.title,
+        "body": lesson.body,
+        "howToApply": lesson.recommendation or "",
+        "scope": _scope(lesson),
+        **{axis: lesson.axes.get(axis, []) for axis in _LIST_AXES},
+        "subject": lesson.axes.get("subject"),
+        "distance": round(1 - lesson.relevance.combined, 4),
+    }
+
+
+def _listed(number: int, lesson: Lesson) -> str:
+    axes = [
+        f"{axis}: {'/'.join(lesson.axes[axis])}" for axis in _LIST_AXES if lesson.axes.get(axis)
+    ]
+    axes += [f"subject: {lesson.axes['subject']}"] if lesson.axes.get("subject") else []
+    heading = f"{number}. {lesson.title} [{' · '.join(axes) or 'unconstrained'}] ({_scope(lesson)})"
+    advice = [f"→ {lesson.recommendation}"] if lesson.recommendation else []
+    details = sanitise("\n".join([lesson.body, *advice, f"id: {lesson.id}"]))
+    return f"{sanitise_line(heading)}\n{indent(details, '   ')}"
+
+
+def _scope(lesson: Lesson) -> str:
+    return "global" if lesson.scope == "global" else "tenant"
+
+
+def _failure(tool: str, error: LessondeskError) -> CallToolResult:
+    if tool == search_lessons.__name__ and error.code in _NO_STORE:
+        told = f"The lessons are unavailable, so nothing was searched. {error}"
+        return text_reply(told, {"outcome": "unavailable", "lessons": []})
+    return text_reply(f"{error.code.upper()}: {error}", is_error=True)
+
+
+FAMILY = Family(
+    [Tool(search_lessons, Search, "viewer"), Tool(reinforce_lesson, Reinforcement, "member")],
+    _failure,
+)

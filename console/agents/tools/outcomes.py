@@ -1,0 +1,29 @@
+"""Telling an agent, in a sentence, what the guard did with its write."""
+
+from console.service.models import Match, Remembered
+
+_STORED = {
+    "inserted": "Stored as a new lesson.",
+    "updated": "Updated the lesson of this source_ref; its old text is kept as a revision.",
+    "deduped": "Nothing new was stored: the team has this lesson already.",
+    "pending_submitted": "Not stored yet: it waits in the inbox for an admin.",
+}
+
+
+def what_became_of(reply: Remembered) -> str:
+    if reply.result in _STORED:
+        return _STORED[reply.result]
+    return f"Not stored: {_why_held(reply, reply.matches[0])}."
+
+
+def _why_held(reply: Remembered, match: Match) -> str:
+    named = f"“{match.title}” ({match.id})"
+    if reply.conflict_reason == "source_ref_override":
+        return f"its source_ref belongs to {named}, which only an admin can replace"
+    if match.state != "live":
+        return f"it is like {named}, which was {match.state}" + (
+            f": {match.reason.rstrip('.')}" if match.reason else ""
+        )
+    if match.cause:
+        return f"it conflicts with {named}: {match.cause.summary}"
+    return f"it {'repeats' if match.verdict == 'duplicate' else 'is close to'} {named}"

@@ -1,0 +1,24 @@
+"""The tool with which an agent offers a rule."""
+
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from console.agents.tools.base import Arguments, Family, Tool, json_reply
+from console.service.client import Service
+from console.service.rules import Rules, proposal_outcome
+
+
+class Proposal(Arguments):
+    rule: str = Field(description="The principle, as an instruction that holds beyond this task.")
+    title: str | None = Field(None, description="A short name for it.")
+    project: str | None = Field(None, description="By default, the repository that you work in.")
+
+
+async def propose_rule(service: Service, given: Proposal) -> CallToolResult:
+    """Offer a rule for the project after the user has corrected you. State the principle and ask
+    the user first; call this only if they agree. An admin then decides."""
+    reply = await Rules(service).propose(given.rule, given.title, given.project)
+    return json_reply(reply.model_dump() | {"message": proposal_outcome(reply)})
+
+
+FAMILY = Family([Tool(propose_rule, Proposal, "member")])

@@ -1,0 +1,49 @@
+"""The parts of an agent's prompt: the base, a project's rules, and the trusted lessons."""
+
+from functools import partial
+from pathlib import Path
+
+from console.files.decoding import read_text
+from console.files.quoting import quoted, quoted_line
+from console.service.client import Service
+from console.service.models import GENERAL, Lesson, LessonFilter
+from console.service.rules_plan import rule_text
+from console.service.session import every_row
+from console.text import short_id
+
+_BASE_PROMPT = (
+    "You are working in a team's project. The team agreed on the rules below and vouches for the "
+    "lessons, which come from earlier work. Keep to the rules, and apply a lesson where it fits."
+)
+
+
+def base_prompt() -> str:
+    """Quibbler's, for those who have one."""
+    path = Path.home() / ".quibbler" / "prompt.md"
+    return read_text(path).rstrip() if path.is_file() else _BASE_PROMPT
+
+
+async def trusted_lessons(service: Service, project: str, limit: int | None = None) -> list[Lesson]:
+    """The project's, the general, the other topics' and the global ones, each strongest first."""
+    lessons: dict[str, Lesson] = {}
+    for place in ({"topic": project}, {"topic": GENERAL}, {}, {"scope": "global"}):
+        where = LessonFilter.model_validate({"trusted": True, **place})
+        found = await _strongest(service, where, limit)
+        lessons |= {lesson.id: lesson for lesson in found if lesson.kind != "rule"}
+    return list(lessons.values())[:limit]
+
+
+def rule_passage(rule: Lesson) -> str:
+    return f"### Rule: {quoted_line(rule.title)}\n\n{quoted(rule_text(rule))}"
+
+
+def lesson_passage(lesson: Lesson) -> str:
+    advice = lesson.recommendation not in (None, lesson.body)
+    text = f"{lesson.body}\n\nRecommendation: {lesson.recommendation}" if advice else lesson.body
+    name = quoted_line(f"{lesson.title} ({lesson.topic}, id {short_id(lesson.id)})")
+    return f"### Lesson: {name}\n\n{quoted(text)}"
+
+
+async def _strongest(service: Service, where: LessonFilter, limit: int | None) -> list[Lesson]:
+    page = partial(service.lessons.page, where, "strongest", limit=limit or 500)
+    return [lesson async for lesson in every_row(lambda after: page(after=after), limit)]
