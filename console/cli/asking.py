@@ -4,8 +4,8 @@ import getpass
 import sys
 
 from console.cli.invocation import current
+from console.cli.output import notice
 from console.errors import LessondeskError
-from console.text import sanitise_line
 
 # Far more than any lesson, in any encoding; it only keeps an endless pipe from filling memory.
 _MOST_BYTES = 1_000_000
@@ -19,7 +19,7 @@ def confirm(question: str) -> None:
         raise LessondeskError(
             "needs_yes", f"{question} There is no terminal to ask on", "Pass --yes to go ahead."
         )
-    print(f"{sanitise_line(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    notice(f"{question} [y/N]", end=" ")
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise LessondeskError("cancelled", "Nothing was changed.")
 

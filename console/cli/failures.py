@@ -36,6 +36,8 @@ def _attempt(work: Callable[[], None]) -> int:
         work()
         sys.stdout.flush()
     except KeyboardInterrupt:
+        if sys.stderr.isatty():  # so that the shell's prompt does not follow the ^C
+            print(file=sys.stderr)
         _print_object(LessondeskError("interrupted", "Interrupted"))
         return _INTERRUPTED
     except BrokenPipeError:

@@ -22,11 +22,7 @@ def hand_over(made: NewKey, address: Address | None) -> dict[str, Any]:
             " of the role lessondesk_client. Any other role's is never given away."
         )
     else:
-        say(
-            Toned(
-                "Join code, with the key and the store's address, for `lessondesk login`:", "strong"
-            )
-        )
+        say(Toned("Join code, with the store's address too, for `lessondesk login`:", "strong"))
         verbatim(code)
         say()
         _warn_if_private()

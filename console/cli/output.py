@@ -101,13 +101,13 @@ def facts(labelled: Iterable[tuple[str, Part | None]]) -> None:
             print(name + text)
 
 
-def notice(message: str) -> None:
+def notice(message: str, *, end: str = "\n") -> None:
     """A paragraph on stderr, also under `--json`."""
     line = sanitise_line(message)
     if sys.stderr.isatty():
         width = shutil.get_terminal_size().columns
         line = textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
-    print(line, file=sys.stderr, flush=True)
+    print(line, end=end, file=sys.stderr, flush=True)
 
 
 def print_json(reply: object) -> None:

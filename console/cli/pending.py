@@ -11,10 +11,19 @@ from console.cli.outcomes import report
 from console.cli.output import Column, Part, Toned, facts, on_terminal, say, table
 from console.cli.parameters import Limit
 from console.cli.store import connect
-from console.cli.wording import dotted, edited, headline, print_diff, print_match, when, whole_text
+from console.cli.wording import (
+    dotted,
+    edited,
+    headline,
+    label_text,
+    print_diff,
+    print_match,
+    when,
+    whole_text,
+)
 from console.errors import LessondeskError
 from console.service.client import Service
-from console.service.models import Decision, Draft, Submission
+from console.service.models import Decision, Draft, Match, Submission
 from console.service.session import every_row
 from console.text import counted, short_id
 
@@ -84,6 +93,8 @@ async def show(submission: SubmissionId) -> Submission:
         say(whole_text(found))
     for match in compared:
         print_match(match, found)
+        if found.status == "pending" and match is found.target:
+            _print_label_changes(found, match)
     if found.status == "pending":
         say()
         say(Toned(_what_approving_does(found), "strong"))
@@ -211,6 +222,20 @@ def _print_facts(submission: Submission) -> None:
             ("Source ref", submission.source_ref),
         ]
     )
+
+
+def _print_label_changes(submission: Submission, target: Match) -> None:
+    """An edit sets every label. Another submission only adds to its match's, whose topic stays."""
+    labels = {"topic", "kind", "category", "tags", "axes", "source_ref"}
+    old, new = target.model_dump(include=labels), submission.model_dump(include=labels)
+    if submission.type == "lesson":
+        new = {name: value or old[name] for name, value in new.items()}
+        new["topic"], new["axes"] = target.topic, target.axes | submission.axes
+        new["tags"] = list(dict.fromkeys(target.tags + submission.tags))
+    for name in old:
+        if old[name] != new[name]:
+            before, after = (label_text(side[name]) or "none" for side in (old, new))
+            say(f"{name.replace('_', ' ').capitalize()}: {before} → {after}", indent=2)
 
 
 def _what_approving_does(submission: Submission) -> str:

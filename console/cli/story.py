@@ -3,7 +3,7 @@
 from console.cli.output import Column, Toned, facts, heading, say, table
 from console.cli.parameters import LessonName
 from console.cli.store import connect
-from console.cli.wording import dotted, link_line, when, whole_text
+from console.cli.wording import dotted, label_text, link_line, when, whole_text
 from console.service.models import LessonStory
 from console.text import counted, short_id
 
@@ -41,57 +41,38 @@ async def show(lesson: LessonName) -> LessonStory:
 
 
 def _print_standing(story: LessonStory) -> None:
-    state = story.state + (
-        f" by {story.state_by}" if story.state_by and story.state != "live" else ""
-    )
-    people = counted(story.voters, "person", "people")
-    axes = (f"{axis}={v if isinstance(v, str) else ','.join(v)}" for axis, v in story.axes.items())
+    written = dotted(f"by {story.author}", when(story.created_at), f"revision {story.revision}")
+    votes = f"{story.upvotes} up, {story.downvotes} down"
+    voters = story.voters > 0 and f"{counted(story.voters, 'person', 'people')} voted"
+    accuracy = story.accuracy is not None and f"accuracy {story.accuracy:g}"
+    times = counted(story.recurrence_count, "time")
     facts(
         [
             ("Id", Toned(story.id, "name")),
-            (
-                "State",
-                dotted(
-                    state,
-                    story.state_reason,
-                    story.dormant and "dormant",
-                    story.exempt and "exempt from ageing",
-                    story.scope == "global" and "global",
-                ),
-            ),
+            ("State", _state(story)),
             ("Topic", story.topic),
             ("Kind", story.kind),
             ("Category", story.category),
-            ("Tags", ", ".join(story.tags)),
-            ("Axes", " ".join(axes)),
+            ("Tags", label_text(story.tags)),
+            ("Axes", label_text(story.axes)),
             ("Source ref", story.source_ref),
-            (
-                "Written",
-                dotted(f"by {story.author}", when(story.created_at), f"revision {story.revision}"),
-            ),
-            (
-                "Confidence",
-                dotted(
-                    f"{story.confidence:.2f}",
-                    f"{story.upvotes} up, {story.downvotes} down",
-                    story.voters > 0 and f"{people} voted",
-                ),
-            ),
-            (
-                "Score",
-                dotted(
-                    f"{story.score:g}",
-                    story.accuracy is not None and f"accuracy {story.accuracy:g}",
-                ),
-            ),
-            (
-                "Occurred",
-                dotted(
-                    counted(story.recurrence_count, "time"), f"last {when(story.last_occurred_at)}"
-                ),
-            ),
+            ("Written", written),
+            ("Confidence", dotted(f"{story.confidence:.2f}", votes, voters)),
+            ("Score", dotted(f"{story.score:g}", accuracy)),
+            ("Occurred", dotted(times, f"last {when(story.last_occurred_at)}")),
             ("Agents", story.reach),
         ]
+    )
+
+
+def _state(story: LessonStory) -> str:
+    by = f" by {story.state_by}" if story.state_by and story.state != "live" else ""
+    return dotted(
+        story.state + by,
+        story.state_reason,
+        story.dormant and "dormant",
+        story.exempt and "exempt from ageing",
+        story.scope == "global" and "global",
     )
 
 

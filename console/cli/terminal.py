@@ -27,7 +27,7 @@ _STYLES: dict[Tone, str] = {
 }
 _GAP = 2
 _WIDEST_NARROW_COLUMN = 20
-_ROOM_FOR_WIDE_COLUMN = 36
+_ROOM_FOR_WIDE_COLUMN = 42
 # Rich lays out a whole table before it prints, so a long one goes in parts of equal widths.
 _ROWS_AT_ONCE = 200
 

@@ -73,10 +73,10 @@ class Cli:
         assert result.err.splitlines()[-1].startswith("lessondesk: ")
         return result.data["error"]
 
-    def spawn(self, *arguments, who="lead", env=None, python=(), **options):
+    def spawn(self, *arguments, who="lead", env=None, python=("-m", "console"), **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen(
-            [sys.executable, *python, "-m", "console", *arguments],
+            [sys.executable, *python, *arguments],
             env=os.environ | self.environment(who, env),
             text=True,
             **pipes | options,

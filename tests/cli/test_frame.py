@@ -6,13 +6,14 @@ import re
 import shlex
 import signal
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from console import __version__
 from console.cli.app import load
-from console.cli.invocation import Faces, Invocation, begin
+from console.cli.invocation import Invocation, begin
 from console.cli.table import PANELS, Group
 
 COMMANDS = {
@@ -31,7 +32,7 @@ def examples_of(name):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_examples_that_parse_and_a_line_in_the_manual(name):
-    begin(Invocation([], Faces(*[None] * len(Faces.__annotations__))))
+    begin(Invocation([], faces=None))
     path = name.split()
     own = [words[len(path) :] for words in examples_of(name) if words[: len(path)] == path]
     assert own
@@ -105,10 +106,11 @@ def imported_by(process):
 def test_a_run_imports_only_its_own_command(cli):
     modules = {f"console.cli.{each.function.partition(':')[0]}" for each in COMMANDS.values()}
     heavy = {"rich", "textual", "mcp", "supabase", "onnxruntime"}
-    bare = imported_by(cli.spawn("--demo", python=["-v"]))
+    verbose = ["-v", "-m", "console"]
+    bare = imported_by(cli.spawn("--demo", python=verbose))
     assert "console.cli.failures" in bare
     assert not bare & (modules | heavy | {"typer"})
-    assert imported_by(cli.spawn("log", python=["-v"])) & (modules | heavy) == {"console.cli.log"}
+    assert imported_by(cli.spawn("log", python=verbose)) & (modules | heavy) == {"console.cli.log"}
 
 
 @pytest.mark.parametrize(
@@ -155,14 +157,26 @@ def test_ctrl_c_at_a_question_is_quiet_and_changes_nothing(cli):
     assert cli.json("stats")["total"] == 1
 
 
-def at_once(cli, *arguments):
-    processes = [cli.spawn("--json", *arguments) for _ in range(12)]
-    return [json.loads(process.communicate()[0]) for process in processes]
+# Runs each line of stdin, so that twelve processes can start up first and then race.
+ON_CUE = """
+import json, sys
+from console.__main__ import run
+for line in sys.stdin:
+    run(["--json", *json.loads(line)])
+"""
 
 
 def test_twelve_processes_at_once_make_one_lesson_and_one_occurrence(cli):
-    results = [reply["result"] for reply in at_once(cli, "remember", "Lint before pushing")]
-    assert sorted(results) == ["deduped"] * 11 + ["inserted"]
-    replies = at_once(cli, "reinforce", "Lint before pushing", "BUG-1")
-    assert sum(reply["counted"] for reply in replies) == 1
+    def at_once(*arguments):
+        for process in processes:
+            print(json.dumps(arguments), file=process.stdin, flush=True)
+        return [json.loads(process.stdout.readline()) for process in processes]
+
+    with ExitStack() as stack:
+        processes = [stack.enter_context(cli.spawn(python=["-c", ON_CUE])) for _ in range(12)]
+        at_once("whoami")
+        written = at_once("remember", "Lint before pushing")
+        reinforced = at_once("reinforce", "Lint before pushing", "BUG-1")
+    assert sorted(reply["result"] for reply in written) == ["deduped"] * 11 + ["inserted"]
+    assert sum(reply["counted"] for reply in reinforced) == 1
     assert [lesson["recurrence_count"] for lesson in cli.json("list")["lessons"]] == [2]

@@ -36,6 +36,18 @@ def test_a_submission_is_shown_whole_with_its_diff(cli, queued):
     assert all(part in said for part in (NEW, "[-30-]", "{+300+}", f"replaces {lesson[:8]}"))
 
 
+def test_a_submission_names_the_labels_that_it_would_change(cli):
+    cli.ok("remember", OLD, "--tag", "api", "--category", "limits")
+    edit = cli.json("edit", OLD, "--tag", "web", "--category", "", "--queue")["pending_id"]
+    said = cli.ok("pending", "show", edit)
+    assert "Tags: api → web" in said
+    assert "Category: limits → none" in said
+    rival = cli.json("remember", NEW, "--tag", "web", "--queue")["pending_id"]
+    said = cli.ok("pending", "show", rival)
+    assert "Tags: api → api, web" in said
+    assert "Category" not in said
+
+
 def test_a_stale_approval_shows_the_fresh_diff_and_overwrites_nothing(cli, queued):
     lesson, submission = queued
     cli.ok("edit", lesson, "--body", "Upload timeout is 45 seconds")
