@@ -1,0 +1,93 @@
+-- Importing records: our own export, a backup's links, and what `db import-team-brain` copies.
+
+create function import_record(me caller, origin text, item jsonb) returns text
+language plpgsql as $$
+declare
+  type text := one_of(item ->> 'type', 'type', array_remove(export_sections(), 'merged'));
+begin
+  item := jsonb_build_object('created_at', now()) || checked_record(item);
+  if item ? 'id' then
+    item := item || jsonb_build_object('id', own_id(me, type, (item ->> 'id')::uuid));
+  elsif type not in ('settings', 'topic', 'revision', 'link') then
+    perform refuse('invalid', 'id required');
+  end if;
+  if type = 'lesson' then return import_lesson_record(me, origin, item); end if;
+  return case when case type
+    when 'settings' then add_settings_record(me, item)
+    when 'topic' then add_topic_record(me, item)
+    when 'revision' then add_revision_record(me, origin, item)
+    when 'link' then add_link_record(me, item)
+    when 'submission' then add_submission_record(me, origin, item)
+    when 'distinction' then add_distinction_record(me, origin, item)
+    else add_ledger_record(me, origin, type, item) end
+  then 'added' else 'unchanged' end;
+end $$;
+
+-- `added`, `updated` and `unchanged` count lessons; `also_added` counts the rest by type.
+-- Plans are made while the tables are still empty, and must not come to read them whole.
+create function import_record_list(me caller, origin text, items jsonb) returns jsonb
+language plpgsql set enable_seqscan = off as $$
+declare
+  item record;
+  outcome text;
+  counts jsonb := '{"added": 0, "updated": 0, "unchanged": 0}';
+  others jsonb := '{}';
+  skipped jsonb := '[]';
+  detail text;
+  lessons int;
+begin
+  for item in
+    select value, value ->> 'type' as type, ordinality - 1 as index
+    from jsonb_array_elements(json_list(items, 'records', 2000)) with ordinality
+  loop
+    begin
+      outcome := import_record(me, origin, item.value);
+      if item.type = 'lesson' then
+        counts := counts || jsonb_build_object(outcome, (counts ->> outcome)::int + 1);
+      elsif outcome = 'added' then
+        others := others || jsonb_build_object(item.type, coalesce((others ->> item.type)::int, 0) + 1);
+      end if;
+    exception
+      when raise_exception then
+        get stacked diagnostics detail = pg_exception_detail;
+        skipped := skipped || (detail::jsonb || jsonb_build_object('index', item.index, 'reason', sqlerrm));
+      when data_exception or integrity_constraint_violation then
+        skipped := skipped || jsonb_build_object('index', item.index, 'code', 'invalid', 'reason', left(sqlerrm, 200));
+    end;
+  end loop;
+
+  perform index_words(me.team_id, array(
+    select c.row_id from changes c
+    where c.team_id = me.team_id and c.event_id = me.event_id and c.table_name = 'lessons'));
+  lessons := (counts ->> 'added')::int + (counts ->> 'updated')::int;
+  if exists (select from changes c where c.team_id = me.team_id and c.event_id = me.event_id) then
+    perform log_event(me, 'import', 'imported ' || concat_ws(' and ',
+      counted(nullif(lessons, 0), 'lesson'), counted((others ->> 'submission')::int, 'submission'),
+      case when others ? 'settings' then 'the team''s settings' end), note => origin);
+    perform refresh_statistics();
+  elsif others <> '{}' then
+    perform announce(me);
+  end if;
+  return counts || jsonb_build_object('also_added', others, 'skipped', skipped);
+end $$;
+
+-- `p_origin` names the file, and is the same for each of its batches.
+create function public.import_records(
+  p_api_key text, p_records jsonb, p_origin text, p_dry_run boolean default false,
+  p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'import_records', p_request_id);
+  outcome jsonb;
+begin
+  if me.replay is not null then return me.replay; end if;
+  begin
+    outcome := import_record_list(me, required_text(p_origin, 'origin', 200), p_records);
+    if p_dry_run then raise transaction_rollback; end if;
+  exception when transaction_rollback then
+    -- A dry run ends here, with its outcome kept and its changes gone.
+    if outcome is null then raise; end if;
+  end;
+  return reply(me, outcome);
+end $$;
+call expose('public.import_records');
