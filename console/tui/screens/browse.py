@@ -153,6 +153,9 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         """Drop the screen's marks or filter. False if it has none."""
         return False
 
+    def on_reader_resized(self) -> None:
+        self.draw_shown()
+
     def on_row_list_pointed(self, message: RowList.Pointed) -> None:
         self.move_to(message.index)
 
@@ -285,8 +288,8 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         wanted = self.story_id(row)
         if self.story is None or self.story.id != wanted:
             self.story, self._story_wanted = None, True
-        self.reader.entitle(self.detail_title(row), self._position())
         self.reader.show(lambda width: self._detail(row, width), new_subject=new_subject)
+        self.reader.entitle(self.detail_title(row), self._position())
         if wanted and self._story_wanted and not self._story_loading:
             self._story_loading = True
             self.background(self._load_story(), "story")
@@ -325,8 +328,11 @@ class BrowseScreen(DeskScreen, Generic[Row]):
             if self._held_back
             else ""
         )
+        more = len(self.reader.lines) > self.reader.size.height
         return ink.dotted(
-            ink.line(news, f"bold {ink.WARN}"), f"{feed.skipped + feed.index + 1:,} of {total}"
+            ink.line(news, f"bold {ink.WARN}"),
+            self.hint("reader.read_on", "reads on") if more else None,
+            f"{feed.skipped + feed.index + 1:,} of {total}",
         )
 
     def _show_nothing(self) -> None:

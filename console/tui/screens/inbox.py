@@ -47,7 +47,14 @@ class InboxScreen(BrowseScreen[Submission]):
         _Admin("inbox.reject", "r", "Reject", "Reject it, or all the marked rows", in_bar=True),
         Key("inbox.filter", "/", "Filter", "Filter by text, topic, author and status", in_bar=True),
         Key("inbox.next_match", "m", "Match", "Choose the next match", on_row=True, in_bar=True),
-        _Admin("inbox.mark", "space", "Mark", "Mark it, to reject several at once", in_bar=True),
+        Key(
+            "inbox.mark",
+            "space",
+            "Mark",
+            "Mark it, to reject several at once",
+            "admin",
+            in_bar=True,
+        ),
         _Admin("inbox.approve_with_note", "A", "Approve…", "Approve it with a note"),
         _Admin("inbox.reject_with_note", "R", "Reject…", "Reject it with a note for its sender"),
         Key(
@@ -155,6 +162,8 @@ class InboxScreen(BrowseScreen[Submission]):
         return _LABELS.get((self.shown.type if self.shown else "", key.action), key.label)
 
     def applies(self, key: Key) -> bool:
+        if key.action == "mark":
+            return self.feed.current is not None and self.feed.current.status == "pending"
         return bool(self._rule_text()) if key.action == "make_rule" else super().applies(key)
 
     def fits(self, key: Key, row: Submission) -> bool:
@@ -321,8 +330,9 @@ class InboxScreen(BrowseScreen[Submission]):
         self._target_id = choices[(at + 1) % len(choices)]
         self.draw_shown(new_subject=True)
 
-    def action_mark(self, row: Submission) -> None:
-        if self.row_list.marked.pop(row.id, None) is None:
+    def action_mark(self) -> None:
+        row = self.feed.current
+        if row and self.row_list.marked.pop(row.id, None) is None:
             self.row_list.marked[row.id] = row
         self.feed.move_to(self.feed.index + 1)
         self.redraw()

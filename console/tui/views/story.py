@@ -1,7 +1,7 @@
 """A lesson in a list, and its story: what it says, how it stands, and what has happened to it."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import pairwise
 
 from textual.content import Content
@@ -182,7 +182,10 @@ def _ageing(lesson: Lesson) -> str:
         return f"{told} · exempt from ageing"
     if lesson.dormant:
         return f"{told} · dormant"
-    return f"{told} · dormant in {age(lesson.dormant_at)}" if lesson.dormant_at else told
+    if lesson.dormant_at is None:
+        return told
+    days = (lesson.dormant_at - datetime.now(UTC)).days + 1
+    return f"{told} · dormant in {counted(days, 'day')}"
 
 
 def _revisions(story: LessonStory, width: int, plain: bool) -> ink.Lines:

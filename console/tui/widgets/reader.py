@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from textual.content import Content
 from textual.geometry import Region, Size
+from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -13,6 +14,9 @@ Layout = Callable[[int], ink.Lines]
 
 
 class Reader(ScrollView, can_focus=False, inherit_bindings=False):
+    class Resized(Message):
+        """Its text was laid out again."""
+
     def __init__(self) -> None:
         super().__init__()
         self.lines: ink.Lines = []
@@ -50,6 +54,7 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
 
     def on_resize(self) -> None:
         self.show(self._lay_out)
+        self.post_message(self.Resized())
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self.painted = bool(self.lines)

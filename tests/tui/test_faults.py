@@ -1,0 +1,94 @@
+"""Through real PostgREST, behind a gateway that holds calls back or fails them."""
+
+import threading
+
+import pytest
+
+from tests.tui.driver import UPLOADS, driving, queued
+
+
+@pytest.fixture
+def backend():
+    return "supabase"
+
+
+@pytest.fixture
+async def pending(admin):
+    admin.session.patience = 0
+    return [await queued(admin, text) for text in ("Cache the wheels.", "Pin the compiler.")]
+
+
+@pytest.fixture
+def answer(gateway):
+    """Approvals wait until this is set."""
+    answer = threading.Event()
+    gateway.fault = lambda rpc: rpc == "approve_pending_memory" and answer.wait(20) and None
+    yield answer
+    answer.set()
+
+
+async def statuses(admin, ids):
+    return [(await admin.inbox.get(each)).status for each in ids]
+
+
+async def test_the_next_row_shows_before_the_store_answers_and_undo_waits_its_turn(
+    admin, pending, answer
+):
+    async with driving(admin) as desk:
+        desk.send("a")
+        await desk.loses("Cache the wheels")
+        desk.send("u")
+        await desk.until(lambda: desk.app.actions.under_way == 2)
+        answer.set()
+        await desk.settle()
+        assert desk.screen.shown.id == pending[0]
+    assert [event.action for event in (await admin.log.page(limit=2)).rows] == ["undo", "approve"]
+
+
+async def test_quitting_waits_for_a_decision_under_way(admin, pending, answer):
+    async with driving(admin) as desk:
+        desk.send("a", "q")
+        await desk.sees("Finishing what is under way")
+        answer.set()
+        await desk.until(lambda: desk.app.return_code is not None)
+    assert await statuses(admin, pending) == ["approved", "pending"]
+
+
+async def test_undo_after_a_refused_decision_leaves_the_one_before(admin, pending, gateway):
+    async with driving(admin, "a") as desk:
+        gateway.fault = lambda rpc: "503" if rpc == "reject_pending_memory" else None
+        await desk.press("r", "u")
+        await desk.sees("nothing was undone")
+    assert await statuses(admin, pending) == ["approved", "pending"]
+
+
+async def test_offline_a_decision_comes_back_with_its_note_and_the_console_recovers(
+    admin, pending, gateway
+):
+    async with driving(admin, "R", *"later") as desk:
+        gateway.fault = lambda rpc: "503"
+        await desk.press("enter")
+        await desk.sees("○ offline", "Not done", "Cache the wheels.")
+        gateway.fault = lambda rpc: None
+        await desk.loses("offline")
+        await desk.press("R", "enter")
+    assert (await admin.inbox.get(pending[0])).review_note == "later"
+
+
+async def test_an_edit_that_fails_to_save_stays_open(team, admin, pending, gateway):
+    lesson = await team.write(UPLOADS)
+    async with driving(admin, "2", "e", "!") as desk:
+        gateway.fault = lambda rpc: "503"
+        await desk.press("ctrl+s")
+        await desk.sees("✗", "gateway.!")
+        gateway.fault = lambda rpc: None
+        await desk.press("ctrl+s")
+    assert (await admin.lessons.get(lesson)).body == f"{UPLOADS}!"
+
+
+async def test_a_console_started_offline_fills_in_by_itself(admin, pending, gateway):
+    gateway.fault = lambda rpc: "503"
+    async with driving(admin) as desk:
+        await desk.sees("○ The store does not answer")
+        gateway.fault = lambda rpc: None
+        await desk.sees("Cache the wheels.", "a Approve")

@@ -1,0 +1,72 @@
+"""Every screen over the sample data. After a change that is meant: pytest --snapshot-update."""
+
+import asyncio
+
+import pytest
+
+from console.service.demo import seed
+from console.service.owner import connect_as_owner
+from console.tui.app import Lessondesk
+from console.tui.screens import log
+from console.tui.views import story
+from tests.support.site import Team
+from tests.tui.driver import Desk
+
+NARROW, WIDE = (80, 24), (160, 48)
+SCENES = {
+    "inbox": ("", NARROW, "dark"),
+    "inbox_wide_light": ("", WIDE, "light"),
+    "editor": ("e", NARROW, "dark"),
+    "help": ("?", NARROW, "dark"),
+    "lessons": ("2", NARROW, "dark"),
+    "duplicates": ("3", NARROW, "dark"),
+    "conflicts": ("3c", NARROW, "light"),
+    "stats": ("4", NARROW, "dark"),
+    "rules": ("5", NARROW, "dark"),
+    "log": ("6", NARROW, "dark"),
+    "team": ("7", NARROW, "dark"),
+}
+
+
+@pytest.fixture(scope="module")
+def sample(site):
+    connection = {"backend": "postgres", "database_url": site.store.client_url}
+    team = Team(site, connection, "Platform team (sample data)")
+
+    async def fill():
+        async with team.admin as admin:
+            with connect_as_owner(site.store.owner_url()) as owner:
+                await seed(admin, owner)
+            return (await admin.session.identity()).team_id
+
+    return team, asyncio.run(fill())
+
+
+@pytest.fixture
+def steady(sample, monkeypatch):
+    """The sample's ages are counted back from now. This fixes what still depends on the day."""
+    team, team_id = sample
+    team.sql(
+        """update events set created_at = now() - greatest(
+             interval '1 day', date_trunc('day', now() - created_at)) where team_id = %s""",
+        [team_id],
+    )
+    monkeypatch.setattr(story, "short_id", lambda _: "1a2b3c4d")
+    monkeypatch.setattr(log, "local_time", lambda _: "2026-01-05 09:30 UTC")
+    return team
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_the_screen_looks_as_it_did(steady, snap_compare, scene):
+    keys, size, theme = SCENES[scene]
+    service = steady.service(steady.keys["lead"], theme=theme, project="shop")
+
+    async def arrive(pilot):
+        desk = Desk(pilot)
+        await desk.settle()
+        await desk.press(*keys)
+
+    try:
+        assert snap_compare(Lessondesk(service), terminal_size=size, run_before=arrive)
+    finally:
+        asyncio.run(service.session.close())

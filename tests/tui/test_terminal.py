@@ -1,0 +1,92 @@
+"""The real command on a real pseudo-terminal."""
+
+import os
+import pty
+import re
+import select
+import signal
+import subprocess
+import sys
+import termios
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from tests.tui.driver import UPLOADS, queued
+
+
+class Terminal:
+    def __init__(self, environment):
+        self.master, self.slave = pty.openpty()
+        termios.tcsetwinsize(self.slave, (24, 80))
+        self.modes = termios.tcgetattr(self.slave)
+        self.output = b""
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "console"],
+            stdin=self.slave,
+            stdout=self.slave,
+            stderr=self.slave,
+            env=os.environ | {"TERM": "xterm-256color"} | environment,
+            start_new_session=True,
+        )
+
+    def read(self, seconds):
+        ready = select.select([self.master], [], [], seconds)[0]
+        self.output += (data := os.read(self.master, 65536) if ready else b"")
+        return data
+
+    def hang_up(self):
+        os.close(self.master)
+        self.master = -1
+        self.process.send_signal(signal.SIGHUP)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            assert time.monotonic() < deadline, self.output[-2000:]
+            self.read(0.05)
+
+
+@contextmanager
+def console(environment):
+    terminal = Terminal(environment)
+    try:
+        terminal.until(lambda: b"Approve" in terminal.output)
+        yield terminal
+    finally:
+        terminal.process.kill()
+        terminal.process.wait()
+        for end in (terminal.master, terminal.slave):
+            with suppress(OSError):
+                os.close(end)
+
+
+@pytest.fixture(autouse=True)
+async def one_row(admin):
+    await queued(admin, UPLOADS)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGTERM, b"\x03"])
+def test_any_ending_leaves_the_terminal_as_it_was(team, ending):
+    with console(team.environment()) as terminal:
+        if isinstance(ending, bytes):
+            os.write(terminal.master, ending)
+        else:
+            terminal.process.send_signal(ending)
+        terminal.until(lambda: terminal.process.poll() is not None and not terminal.read(0))
+        assert terminal.process.returncode == 0
+        assert termios.tcgetattr(terminal.slave) == terminal.modes
+        assert b"\x1b[?1049l" in terminal.output and b"\x1b[?25h" in terminal.output
+
+
+def test_the_console_ends_when_its_terminal_is_gone(team):
+    with console(team.environment()) as terminal:
+        terminal.hang_up()
+        assert terminal.process.wait(20) is not None
+
+
+def test_with_no_color_none_is_sent_and_an_idle_console_sends_nothing(team):
+    with console(team.environment() | {"NO_COLOR": "1"}) as terminal:
+        terminal.until(lambda: not terminal.read(2.2))  # two pulses in silence
+        assert not re.search(rb"\x1b\[(\d+;)*([349][0-8]|10[0-7])(;\d+)*m", terminal.output)
