@@ -56,6 +56,11 @@ class Settings(BaseSettings):
             return "supabase"
         return "postgres" if self.database_url else "embedded"
 
+    @field_validator("backend", mode="before")
+    @classmethod
+    def _any_case(cls, name: object) -> object:
+        return name.strip().lower() if isinstance(name, str) else name
+
     @field_validator("lessons_file")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:

@@ -42,8 +42,8 @@ def test_a_flag_beats_the_environment_then_the_users_file_then_the_sites(monkeyp
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_is_read_as_windows_saves_it(encoding):
-    put(user_config_file(), '# mine\r\nProject = "Zürich"\r\n', encoding)
-    assert load_settings().project == "Zürich"
+    put(user_config_file(), '# mine\r\nProject = "Zürich"\r\nbackend = "Supabase"', encoding)
+    assert (load_settings().project, load_settings().backend) == ("Zürich", "supabase")
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ create function draft_of(source jsonb) returns draft language sql stable as $$
 $$;
 
 create function topic_name(value text) returns text language sql as $$
-  select upper(one_line(short_text(value, 'topic', 100)))
+  select upper(normalize(one_line(short_text(value, 'topic', 100)), nfc))
 $$;
 
 create function has_own_title(d draft) returns boolean language sql immutable as $$
