@@ -74,7 +74,9 @@ class RulesFile:
         passages, done = [], 0
         for entry, start, end in self._spans:
             before = "".join(self._lines[done:start])
-            own = "".join(line for line in self._lines[start:end] if not _MARK.match(line))
+            own = "".join(
+                line for line in self._lines[start:end] if not _MARK.fullmatch(line.strip())
+            )
             own = _single_braces(own) if entry.is_marked else own
             passages.append(own if _SEPARATOR.fullmatch(before) else before + own)
             done = end

@@ -1,5 +1,6 @@
 """`lore_search`: by a query, or by ids."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, cast, get_args
@@ -11,7 +12,7 @@ from console.agents.tools.base import Arguments, Words, json_reply
 from console.agents.tools.lorekeeper import records
 from console.errors import LessondeskError
 from console.service.client import Service
-from console.service.models import Found, LessonFilter, LessonStory, SearchSort
+from console.service.models import Found, Lesson, LessonFilter, LessonStory, SearchSort
 
 _MOST_LINKS = 5
 _MOST_RESULTS = 1000
@@ -22,7 +23,7 @@ class Search(Arguments):
     limit: int = Field(5, ge=1)
     min_score: float = 0.1
     include_links: bool = True
-    include_deleted: bool = Field(False, description="With ids: also lessons that are not in use.")
+    include_deleted: bool = Field(False, description="Also lessons that were rated wrong.")
     refine_from: Words | None = Field(None, description="Search only among these ids; up to 200.")
     format: str = Field("full", description="full or title")
     ids: Words | None = Field(None, description="Fetch these, in this order; up to 50.")
@@ -36,7 +37,7 @@ async def lore_search(service: Service, given: Search) -> CallToolResult:
     """Search all of the team's lessons, by words and by meaning. Do it before you start a task,
     and afterwards rate what you were given with lore_update."""
     _check(given)
-    lessons: Sequence[Found | LessonStory] = (
+    lessons: Sequence[Lesson] = (
         await _search(service, given) if given.ids is None else await _fetch(service, given)
     )
     results = [_result(lesson, given) for lesson in lessons]
@@ -68,7 +69,7 @@ def _timestamp(name: str, value: str | None) -> str | None:
         raise LessondeskError("invalid", f"Invalid ISO timestamp for '{name}': {value!r}") from None
 
 
-async def _search(service: Service, given: Search) -> list[Found]:
+async def _search(service: Service, given: Search) -> list[Lesson]:
     # The store can filter on a source type, but not on the lack of one.
     untyped = given.source_type == records.NO_SOURCE_TYPE
     where = LessonFilter(
@@ -84,8 +85,22 @@ async def _search(service: Service, given: Search) -> list[Found]:
         limit=_MOST_RESULTS if untyped else min(given.limit, _MOST_RESULTS),
         min_score=given.min_score,
     )
-    fitting = [f for f in found.lessons if given.source_type in (None, records.source_type(f))]
-    return fitting[: given.limit]
+    flagged = await _flagged(service, given.query, where) if given.include_deleted else []
+    lessons = [*found.lessons, *flagged]
+    return [f for f in lessons if given.source_type in (None, records.source_type(f))][
+        : given.limit
+    ]
+
+
+async def _flagged(service: Service, query: str, where: LessonFilter) -> list[Lesson]:
+    """The store searches live lessons only. Few are flagged, so these are looked through here."""
+    words = set(re.findall(r"\w+", query.casefold()))
+    page = await service.lessons.page(where.model_copy(update={"state": "flagged"}), limit=200)
+    return [
+        lesson
+        for lesson in page.lessons
+        if 2 * sum(word in lesson.meaning.casefold() for word in words) > len(words)
+    ]
 
 
 async def _fetch(service: Service, given: Search) -> list[LessonStory]:
@@ -97,12 +112,12 @@ async def _fetch(service: Service, given: Search) -> list[LessonStory]:
             if error.code != "not_found":
                 raise
         else:
-            if lesson.state == "live" or given.include_deleted:
+            if lesson.state == "live" or (given.include_deleted and lesson.state == "flagged"):
                 lessons[lesson.id] = lesson
     return list(lessons.values())
 
 
-def _result(lesson: Found | LessonStory, given: Search) -> dict[str, Any]:
+def _result(lesson: Lesson, given: Search) -> dict[str, Any]:
     found = lesson.relevance if isinstance(lesson, Found) else None
     combined = found.combined if found else 0.0
     if given.format == "title":
@@ -115,5 +130,6 @@ def _result(lesson: Found | LessonStory, given: Search) -> dict[str, Any]:
     }
     result: dict[str, Any] = {"memory": records.as_memory(lesson), "relevance": relevance}
     if given.include_links:
-        result["links"] = [records.as_link(link) for link in lesson.links[:_MOST_LINKS]]
+        links = lesson.links if isinstance(lesson, Found | LessonStory) else []
+        result["links"] = [records.as_link(link) for link in links[:_MOST_LINKS]]
     return result

@@ -1,0 +1,86 @@
+import asyncio
+
+from console.service.models import LessonFilter
+
+FOR_MEMBERS = {
+    *("playbook_vote_lesson", "playbook_remove_lesson", "playbook_lesson_stats"),
+    *("remember", "recall", "list_pending", "search_lessons", "reinforce_lesson"),
+    *("lore_search", "lore_update", "lore_insert", "propose_rule"),
+}
+
+
+def test_admin_tools_and_force_are_listed_only_for_an_admin(desk):
+    for_agent, for_admin = desk.agent.tools(), desk.admin.tools()
+    assert for_agent.keys() == FOR_MEMBERS
+    assert for_admin.keys() == FOR_MEMBERS | {"approve_pending", "reject_pending"}
+    assert "force_apply" not in for_agent["remember"].input_schema["properties"]
+    assert "force_apply" in for_admin["remember"].input_schema["properties"]
+
+
+def test_the_instructions_teach_the_loop(desk):
+    taught = desk.agent.client.instructions
+    for step in ("search", "in one call", "1 or 2", "7 to 9", "5 or 6", "reinforce", "ask them"):
+        assert step in taught
+
+
+def test_an_unknown_tool_or_argument_is_named(desk):
+    assert desk.agent.error("forget_all") == "Unknown tool: forget_all"
+    refusal = desk.agent.error("remember", body="Pin Node", queue=True)
+    assert "queue:" in refusal
+    assert "queue_for_review" in refusal
+
+
+def test_an_unknown_family_is_a_usage_error(cli):
+    assert "lorekeeper" in cli.error("mcp", "--tools", "lore", code=2)["hint"]
+
+
+def test_two_servers_each_write_25_lessons_and_all_50_exist(desk):  # F20
+    def write(server, number):
+        body = f"Service{number} alpha{number} needs beta{number} gamma{number}"
+        return server.client.call_tool("remember", {"jira_key": "LOAD", "body": body})
+
+    async def at_once():
+        servers = [desk.admin, desk.agent] * 25
+        return await asyncio.gather(*(write(server, n) for n, server in enumerate(servers)))
+
+    assert {reply.structured_content["result"] for reply in desk.run(at_once)} == {"inserted"}
+    stored = desk.run(desk.service.lessons.page, LessonFilter(topic="LOAD")).lessons
+    assert sorted(lesson.author for lesson in stored) == ["dev"] * 25 + ["lead"] * 25
+
+
+def test_a_server_that_starts_without_its_store_says_so_and_recovers(desk, tmp_path):
+    desk.write("Pin the Node version in CI")
+    store, way = desk.team.site.store, tmp_path / "s"
+    url = store.client_url.replace(str(store.sockets), str(way))
+    environment = desk.team.environment("dev") | {"LESSONDESK_DATABASE_URL": url}
+    with desk.connected(environment, "--tools", "motir,playbook") as agent:
+        assert {name.split("_")[0] for name in agent.tools()} == {"search", "reinforce", "playbook"}
+        assert "lore_update" not in agent.client.instructions
+
+        async def while_down():
+            return await asyncio.gather(
+                agent.client.call_tool("search_lessons", {"projectKey": "shop", "query": "node"}),
+                agent.client.call_tool("playbook_lesson_stats"),
+                agent.client.call_tool(
+                    "reinforce_lesson", {"projectKey": "a", "lessonId": "b", "occurrenceRef": "c"}
+                ),
+            )
+
+        search, stats, reinforce = desk.run(while_down)
+        assert search.structured_content == {"outcome": "unavailable", "lessons": []}
+        assert stats.content[0].text.startswith("## Error\n\nCannot reach the store")
+        assert (search.is_error, stats.is_error, reinforce.is_error) == (False, False, True)
+        assert reinforce.content[0].text.startswith("UNAVAILABLE: ")
+
+        way.symlink_to(store.sockets)
+        assert "Pin the Node" in agent.text("search_lessons", projectKey="shop", query="node")
+
+
+def test_propose_rule_always_waits_for_an_admin(desk):
+    reply = desk.admin.json("propose_rule", rule="Use the logger, never print", title="No print")
+    assert (reply["result"], reply["topic"]) == ("pending_submitted", "SHOP")
+    desk.admin.json("reject_pending", pending_id=reply["pending_id"], note="Too strict")
+    again = desk.agent.json("propose_rule", rule="use the logger, never print")
+    assert again["message"] == "Not proposed: an admin rejected this text before (Too strict)."
+    assert desk.agent.json("propose_rule", rule="Tag from main", project="web")["topic"] == "WEB"
+    assert desk.agent.error("propose_rule", rule="  ") == "body required"
