@@ -81,7 +81,7 @@ def print_match(match: Match, proposed: Wording) -> None:
         bool(match.revision) and f"revision {match.revision}",
         match.topic,
         f"by {match.author}",
-        f"similarity {match.similarity:.2f}",
+        match.similarity > 0 and f"similarity {match.similarity:.2f}",
     )
     if match.reason:
         say(f"{match.state.capitalize()} because: {match.reason}", indent=2)
