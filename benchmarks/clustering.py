@@ -26,7 +26,7 @@ from console.service.evaluation import scratch_service
 from console.service.models import Draft, Outcome, ScanReport
 from console.service.scan import scan
 from console.service.scan_store import ScanItem, ScanStore
-from console.similarity.clusters import Vectors
+from console.similarity.vector_index import Vectors
 
 WIDTH = 384
 SYLLABLES = [first + second for first in "bdfgklmprstv" for second in "aeiou"]

@@ -11,8 +11,9 @@ import numpy as np
 from console.service.client import Service
 from console.service.models import ScanProgress, ScanReport
 from console.service.scan_store import ScanItem, ScanPlan, ScanStore
-from console.similarity.clusters import Clusterer, Entry, Vectors
+from console.similarity.clusters import Clusterer, Entry
 from console.similarity.embeddings import Embedder
+from console.similarity.vector_index import Vectors
 from console.similarity.word_vectors import WordEmbedder
 
 # Asking the store for one lesson's neighbours takes as long as fetching this share of all leaders.

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from console.service.models.base import Model, Outcome
 from console.service.session import Session
-from console.similarity.clusters import Placement, Vectors
+from console.similarity.clusters import Placement
 from console.similarity.embeddings import meaning_text
+from console.similarity.vector_index import Vectors
 
 # Whole numbers are shorter than decimals, and the store scales each vector back to unit length.
 _SCALE = 10_000

@@ -132,6 +132,8 @@ def opposite(pair: Pair) -> Cause | None:
         return None
     if any(old in change.old and names_subject(change) for change in pair.substitutions):
         return None
+    if pair.same_frame and len(pair.substitutions) > 1:  # Each has a case of its own.
+        return None
     ours = {word.key for word in pair.old.clauses[old.clause]} - {old.key}
     theirs = {word.key for word in pair.new.clauses[new.clause]} - {new.key}
     differs = ours - pair.new.keys and theirs - pair.old.keys

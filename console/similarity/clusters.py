@@ -4,25 +4,27 @@ Each lesson joins the closest leader that it repeats, or becomes a leader. Nobod
 so clusters cannot chain, and what is settled stays settled when more lessons arrive.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from console.similarity.alignment import compare
 from console.similarity.reading import content_keys
+from console.similarity.vector_index import VectorIndex, Vectors
 from console.similarity.verdicts import judge
-
-Vectors = NDArray[np.float32]
 
 # Below this cosine a pair is not read at all.
 FLOOR = 0.8
 WORDS_FLOOR = 0.65
 # Reading is the dear part, so a lesson is read against this many leaders at most.
 MAX_CANDIDATES = 3
+_MAX_CONSIDERED = 100
+NEGATION_LIKENESS = 0.8
 # Lessons that share only a title are offered last.
 TITLE_CERTAINTY = 0.5
-_COLUMNS = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,50 +73,50 @@ class Clusterer:
     def __init__(self, *, by_words: bool = False) -> None:
         self._by_words = by_words
         self._floor = WORDS_FLOOR if by_words else FLOOR
-        self._ids: list[str] = []
-        self._rows: dict[str, int] = {}
-        self._titles: dict[tuple[str, str], list[int]] = {}
-        self._scope_numbers: dict[str, int] = {}
-        # Slabs of a fixed size, so that growing never copies, nor doubles the memory.
-        self._slabs: list[tuple[Vectors, NDArray[np.int32]]] = []
+        self._index = VectorIndex()
+        self._leaders: list[Entry] = []
+        self._known: set[str] = set()
+        self._by_title: dict[str, list[int]] = {}
 
     def add_leaders(self, entries: Sequence[Entry], vectors: Vectors) -> None:
-        for entry, vector in zip(entries, vectors, strict=True):
-            if entry.id not in self._rows:
-                self._add_leader(entry, vector)
+        rows = [row for row, entry in enumerate(entries) if entry.id not in self._known]
+        self._index.add(vectors[rows])
+        for row in rows:
+            self._by_title.setdefault(entries[row].title, []).append(len(self._leaders))
+            self._leaders.append(entries[row])
+            self._known.add(entries[row].id)
 
     def survey(self, entries: Sequence[Entry], vectors: Vectors) -> Block:
         """Find the leaders that are close to these lessons or share their titles."""
         found: list[list[Candidate]] = [[] for _ in entries]
-        for number, (slab, scopes) in enumerate(self._slabs):
-            ids = self._ids[number * _COLUMNS : (number + 1) * _COLUMNS]
-            cosines = vectors @ slab[: len(ids)].T
-            for row in np.flatnonzero(cosines.max(axis=1) >= self._floor).tolist():
-                in_scope = scopes[: len(ids)] == self._scope(entries[row])
-                found[row] += self._closest(entries[row], ids, cosines[row] * in_scope)
+        for row, numbers, cosines in self._index.search(vectors, self._floor):
+            found[row] += _closest(entries[row], self._leaders, numbers, cosines)
         for row, entry in enumerate(entries):
-            found[row] = _shortlist(entry, [*found[row], *self._namesakes(entry, vectors[row])])
-        return Block(entries, vectors, found)
+            found[row] += [
+                Candidate(self._leaders[n].id, float(self._index[n] @ vectors[row]), True)
+                for n in _first_allowed(entry, self._leaders, self._by_title.get(entry.title, []))
+            ]
+        return Block(entries, vectors, [_shortlist(candidates) for candidates in found])
 
     def place(self, block: Block, texts: Mapping[str, str]) -> list[Placement]:
         """`texts` has the block's lessons and its `leader_ids`, less any that have since gone."""
-        ids = [entry.id for entry in block.entries]
-        scopes = np.array([self._scope(entry) for entry in block.entries])
-        cosines = (block.vectors @ block.vectors.T) * (scopes[:, None] == scopes)
-        leads = np.zeros(len(ids), dtype=bool)
+        entries, cosines = block.entries, block.vectors @ block.vectors.T
+        leads = np.zeros(len(entries), dtype=bool)
+        by_title: dict[str, list[int]] = {}
         placements = []
-        for row, entry in enumerate(block.entries):
-            candidates = [
-                *block.candidates[row],
-                *self._closest(entry, ids, cosines[row] * leads),
-                *self._namesakes(entry, block.vectors[row]),
+        for row, entry in enumerate(entries):
+            candidates = [each for each in block.candidates[row] if each.id in texts]
+            near = np.flatnonzero(leads & (cosines[row] >= self._floor))
+            candidates += _closest(entry, entries, near, cosines[row, near])
+            candidates += [
+                Candidate(entries[n].id, float(cosines[row, n]), True)
+                for n in _first_allowed(entry, entries, by_title.get(entry.title, []))
             ]
-            known = [candidate for candidate in candidates if candidate.id in texts]
-            placement = self._place(entry, _shortlist(entry, known), texts)
-            if placement.leader_id == entry.id:
+            placements.append(self._place(entry, _shortlist(candidates), texts))
+            if placements[-1].leader_id == entry.id:
                 leads[row] = True
-                self._add_leader(entry, block.vectors[row])
-            placements.append(placement)
+                by_title.setdefault(entry.title, []).append(row)
+        self.add_leaders(list(compress(entries, leads)), block.vectors[leads])
         return placements
 
     def _place(
@@ -150,44 +152,35 @@ class Clusterer:
             return min(overlap, 0.99) if overlap >= 0.6 else None
         return min(cosine, 0.99) if cosine >= _bar(min(len(ours), len(theirs))) else None
 
-    def _closest(self, entry: Entry, ids: Sequence[str], cosines: Vectors) -> list[Candidate]:
-        places = np.flatnonzero(cosines >= self._floor)
-        wanted = MAX_CANDIDATES + len(entry.apart)
-        if len(places) > wanted:
-            places = places[np.argpartition(-cosines[places], wanted)[:wanted]]
-        return [Candidate(ids[place], float(cosines[place])) for place in places.tolist()]
 
-    def _namesakes(self, entry: Entry, vector: NDArray[np.float32]) -> list[Candidate]:
-        rows = self._titles.get((entry.scope, entry.title), [])
-        return [
-            Candidate(
-                self._ids[row],
-                float(self._slabs[row // _COLUMNS][0][row % _COLUMNS] @ vector),
-                same_title=True,
-            )
-            for row in rows[: MAX_CANDIDATES + len(entry.apart)]
-        ]
+def _closest(
+    entry: Entry, leaders: Sequence[Entry], numbers: NDArray[np.intp], cosines: Vectors
+) -> list[Candidate]:
+    if not len(numbers):
+        return []
+    order = np.argsort(-cosines)[: _MAX_CONSIDERED + len(entry.apart)]
+    cosine_of = dict(zip(numbers[order].tolist(), cosines[order].tolist(), strict=True))
+    return [
+        Candidate(leaders[n].id, cosine_of[n]) for n in _first_allowed(entry, leaders, cosine_of)
+    ]
 
-    def _add_leader(self, entry: Entry, vector: NDArray[np.float32]) -> None:
-        row = len(self._ids)
-        if row % _COLUMNS == 0:
-            slab = np.empty((_COLUMNS, len(vector)), dtype=np.float32)
-            self._slabs.append((slab, np.empty(_COLUMNS, dtype=np.int32)))
-        slab, scopes = self._slabs[-1]
-        slab[row % _COLUMNS], scopes[row % _COLUMNS] = vector, self._scope(entry)
-        self._ids.append(entry.id)
-        self._rows[entry.id] = row
-        self._titles.setdefault((entry.scope, entry.title), []).append(row)
 
-    def _scope(self, entry: Entry) -> int:
-        return self._scope_numbers.setdefault(entry.scope, len(self._scope_numbers))
+def _first_allowed(entry: Entry, leaders: Sequence[Entry], numbers: Iterable[int]) -> list[int]:
+    allowed = (
+        n for n in numbers if leaders[n].scope == entry.scope and leaders[n].id not in entry.apart
+    )
+    return list(islice(allowed, MAX_CANDIDATES))
 
 
 def _conflict_holds(old: str, new: str) -> bool:
-    """The console names the cause, and may show either lesson first."""
-    return all(
-        judge(first, second, close=True).verdict == "conflict"
-        for first, second in ((old, new), (new, old))
+    """Whether to store it. The console names the cause, and may show either lesson first."""
+    cause, reverse = judge(old, new, close=True).cause, judge(new, old, close=True).cause
+    if not cause or not reverse:
+        return False
+    # Among millions of pairs, a "not" in loosely alike sentences is nearly always chance.
+    return cause.kind != "negation" or any(
+        pair.likeness >= NEGATION_LIKENESS and pair.old.denied != pair.new.denied
+        for pair in compare(old, new).pairs
     )
 
 
@@ -196,9 +189,9 @@ def _bar(words: int) -> float:
     return 0.88 if words < 8 else 0.82
 
 
-def _shortlist(entry: Entry, candidates: list[Candidate]) -> list[Candidate]:
-    """The closest few, and the closest of the same title, each once and none that is kept apart."""
-    allowed = {each.id: each for each in candidates if each.id not in entry.apart}
-    ranked = sorted(allowed.values(), key=lambda each: -each.cosine)
+def _shortlist(candidates: list[Candidate]) -> list[Candidate]:
+    """The closest few, and the closest of the same title, each once."""
+    once = {each.id: each for each in sorted(candidates, key=lambda each: each.same_title)}
+    ranked = sorted(once.values(), key=lambda each: -each.cosine)
     namesakes = [each for each in ranked[MAX_CANDIDATES:] if each.same_title]
     return ranked[:MAX_CANDIDATES] + namesakes[:1]

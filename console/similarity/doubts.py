@@ -48,6 +48,8 @@ def _says_something_else(comparison: Comparison, cosine: float | None) -> bool:
 def _is_doubtful(pair: Pair, comparison: Comparison, cosine: float | None) -> bool:
     if pair.likeness < 0.4 and not pair.same_frame:
         return False
+    if _comparisons(pair.old) == _comparisons(pair.new)[::-1] != _comparisons(pair.new):
+        return True
     opposed = list(causes.opposed_words(pair))
     if opposed:
         return any(old.denied == new.denied and not old.in_aside for old, new in opposed)
@@ -60,6 +62,10 @@ def _is_doubtful(pair: Pair, comparison: Comparison, cosine: float | None) -> bo
         or _swaps_a_word(pair, comparison, cosine)
         or _swaps_a_small_word(pair)
     )
+
+
+def _comparisons(sentence: Sentence) -> list[str]:
+    return [word.text for word in sentence.content if word.text in ("<", ">", "<=", ">=")]
 
 
 def _is_limited(sentence: Sentence) -> bool:

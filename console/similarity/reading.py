@@ -171,7 +171,8 @@ def _mark_amounts(text: str, words: list[Word]) -> None:
         if word.quantity is None:
             continue
         before, after = words[max(place - 4, 0) : place], words[place + 1 : place + 3]
-        counts = word.quantity.dimension or (after and after[0].role is Role.CONTENT)
+        titled = place > 1 and before[-1].text.istitle()  # "the Phase 2 notes"
+        counts = word.quantity.dimension or (after and after[0].role is Role.CONTENT and not titled)
         labelled = before and before[-1].folded in grammar.LABELS and not counts
         if labelled or text[word.start - 1 : word.start] == "#":
             word.role, word.quantity, word.is_name = Role.CONTENT, None, True

@@ -37,18 +37,29 @@ language sql stable set enable_seqscan = off as $$
     limit most)
 $$;
 
--- Texts that the guard compares with, and that have no vector of this model.
-create function unembedded(team uuid, tag text) returns table (id uuid) language sql stable as $$
-  select id from (
-    select u.lesson_id from unscanned u where u.team_id = team
-    union all
+create function first_id() returns uuid language sql immutable as $$
+  select '00000000-0000-0000-0000-000000000000'::uuid
+$$;
+
+-- The first `most` texts after an id that the guard compares with, and that lack this model's vector.
+-- Each kind is read in order and only as far as needed, or paging would be quadratic.
+create function unembedded(team uuid, tag text, after uuid, most int) returns setof uuid
+language sql stable set enable_seqscan = off as $$
+  (select id from (
+    select u.lesson_id from unscanned u where u.team_id = team and u.lesson_id > after
+    order by 1 offset 0) waiting(id)
+   where (select v.model from vectors v where v.subject_id = id) is distinct from tag limit most)
+  union
+  (select id from (
     select l.id from lessons l
-    where l.team_id = team and l.state <> 'live' and not l.purged and not l.withdrawn
+    where l.team_id = team and l.state <> 'live' and not l.purged and not l.withdrawn and l.id > after
     union all
     select s.id from submissions s
     where s.team_id = team and s.status = 'rejected' and s.type in ('lesson', 'edit')
-      and s.text_hash is not null) subject(id)
-  where (select v.model from vectors v where v.subject_id = id) is distinct from tag
+      and s.text_hash is not null and s.id > after
+    order by 1 offset 0) declined
+   where (select v.model from vectors v where v.subject_id = id) is distinct from tag limit most)
+  order by 1 limit most
 $$;
 
 -- Call it until it says `ready`. `p_model` is null for a scan by words.
@@ -69,7 +80,7 @@ begin
   return reply(me, jsonb_build_object(
     'ready', true,
     'unembedded', case when p_model is null then 0
-      else (select count(*) from unembedded(me.team_id, p_model)) end,
+      else (select count(*) from unembedded(me.team_id, p_model, first_id(), null)) end,
     'unscanned', (select count(*) from unscanned u where u.team_id = me.team_id),
     'placed', (select count(*) from placements p where p.team_id = me.team_id)));
 end $$;
@@ -101,9 +112,7 @@ begin
     select jsonb_build_object('cursor', page.id, 'id', page.id, 'revision', l.revision, 'text', coalesce(
       (select scan_text(s.title, s.body, s.recommendation) from submissions s where s.id = page.id),
       scan_text(l.title, l.body, l.recommendation)))
-    from (
-      select u.id from unembedded(me.team_id, p_model) u
-      where p_after is null or u.id > p_after order by u.id limit 250) page
+    from unembedded(me.team_id, p_model, coalesce(p_after, first_id()), 250) page(id)
     left join lessons l on l.id = page.id order by page.id), 100000);
 end $$;
 call expose('public.list_unembedded');
@@ -149,11 +158,6 @@ language sql stable as $$
     'text', case when with_text then scan_text(l.title, l.body, l.recommendation) end)
 $$;
 
-create function embedding_of(subject uuid, tag text) returns halfvec language plpgsql stable as $$
-begin
-  return (select v.embedding from vectors v where v.subject_id = subject and v.model = tag);
-end $$;
-
 -- With `p_by_words`, the lessons that have no vector of the model; otherwise those that have one.
 create function public.list_unscanned(
   p_api_key text, p_model text default null, p_by_words boolean default false, p_after bigint default 0
@@ -166,7 +170,9 @@ begin
       || jsonb_build_object('cursor', page.place, 'apart', kept_apart_from(l))
     from (
       select * from (
-        select u.lesson_id, u.place, embedding_of(u.lesson_id, p_model) as embedding from unscanned u
+        select u.lesson_id, u.place, (
+          select v.embedding from vectors v where v.subject_id = u.lesson_id and v.model = p_model
+        ) as embedding from unscanned u
         where u.team_id = me.team_id and u.place > p_after order by u.place offset 0) waiting
       where (embedding is null) = p_by_words limit 500) page,
       lateral (select l from lessons l where l.id = page.lesson_id offset 0) found(l)
@@ -183,7 +189,7 @@ end $$;
 -- The leaders near one lesson, by its vector or else its words, and those of its title.
 create function leaders_near(l lessons, tag text) returns uuid[] language plpgsql stable as $$
 declare
-  own halfvec := embedding_of(l.id, tag);
+  own halfvec := (select v.embedding from vectors v where v.subject_id = l.id and v.model = tag);
   near uuid[];
 begin
   if own is null then
@@ -219,7 +225,9 @@ declare
     select scan_entry(l, page.embedding, p_by_words) || jsonb_build_object('cursor', page.lesson_id)
     from (
       select * from (
-        select p.lesson_id, embedding_of(p.lesson_id, p_model) as embedding from placements p
+        select p.lesson_id, (
+          select v.embedding from vectors v where v.subject_id = p.lesson_id and v.model = p_model
+        ) as embedding from placements p
         where p.team_id = me.team_id and p.leader_id = p.lesson_id
           and (p_near is null or p.lesson_id = any(near)) and (p_after is null or p.lesson_id > p_after)
         order by p.lesson_id offset 0) leader
