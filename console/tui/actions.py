@@ -135,6 +135,6 @@ def _account(outcome: Outcome) -> str:
     told = ink.sentence(outcome.summary or "nothing changed")
     if isinstance(outcome, Guarded) and outcome.pending_id:
         return f"{told if outcome.summary else 'Sent again'}: it waits in the inbox"
-    if len(outcome.updated_in) > 1:
-        return f"{told} (in: {', '.join(outcome.updated_in)})"
+    if outcome.updated_in != ["store"]:
+        return f"{told} (saved in the {' and the '.join(outcome.updated_in)})"
     return told

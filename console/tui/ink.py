@@ -73,14 +73,16 @@ def section(title: str, body: Lines, width: int, note: str = "") -> Lines:
     return [BLANK, heading(title, width, note), *body] if body else []
 
 
-def facts(pairs: Iterable[tuple[str, Content | str | None]], width: int) -> Lines:
+def facts(
+    pairs: Iterable[tuple[str, Content | str | None]], width: int, tone: str = MUTED
+) -> Lines:
     """Labels with their values, leaving out those that have none."""
     present = [(label, value) for label, value in pairs if value]
     indent = max((len(label) for label, _ in present), default=0) + 2
     return [
         row
         for label, value in present
-        for row in hanging(fit(line(label, MUTED), indent), join(value), width)
+        for row in hanging(fit(line(label, tone), indent), join(value), width)
     ]
 
 

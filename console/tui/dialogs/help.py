@@ -20,11 +20,8 @@ def help_for(screen: DeskScreen) -> Notice:
     def lay_out(width: int) -> ink.Lines:
         lines = ink.wrap(ink.line(screen.HELP), width)
         for title, keys in groups.items():
-            rows = []
-            for key in keys:
-                names = ink.fit(ink.line("  ".join(key.shown(screen.keymap)), ink.KEY), 18)
-                rows += ink.hanging(names, ink.line(key.help), width)
-            lines += ink.section(title, rows, width)
+            rows = [(" ".join(key.shown(screen.keymap)), key.help) for key in keys]
+            lines += ink.section(title, ink.facts(rows, width, ink.KEY), width)
         return lines
 
     return Notice(f"Help · {screen.console.current_mode.title()}", lay_out, large=True)

@@ -27,7 +27,6 @@ class _Text(Widget):
     def __init__(self, lay_out: Layout) -> None:
         super().__init__()
         self._lay_out = lay_out
-        self.styles.height = "auto"
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._lay_out(width))

@@ -102,7 +102,8 @@ class Picker(Dialog):
         self.console.call_later(self._choose)
 
     async def _choose(self) -> None:
-        if (option := self.feed.current) and self.is_active:
+        up_to_date = self._listed_for == self._input.value
+        if (option := self.feed.current) and up_to_date and self.is_active:
             await self.console.pop_screen()
             if inspect.isawaitable(result := option.choose()):
                 await result

@@ -331,7 +331,7 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         more = len(self.reader.lines) > self.reader.size.height
         return ink.dotted(
             ink.line(news, f"bold {ink.WARN}"),
-            self.hint("reader.read_on", "reads on") if more else None,
+            self.hint("reader.read_on", "more") if more else None,
             f"{feed.skipped + feed.index + 1:,} of {total}",
         )
 

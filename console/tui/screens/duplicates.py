@@ -35,7 +35,7 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
     KEYS = [
         _Admin("duplicates.merge", "m", "Merge", "Merge into the keeper, or settle the conflict"),
         _Admin(
-            "duplicates.keeper", "space", "Keeper", "Make the lesson on the left the one that stays"
+            "duplicates.keeper", "space", "Keeper", "Let the other lesson be the one that stays"
         ),
         _Admin(
             "duplicates.keep_apart", "n", "Not duplicates", "Keep them all, until a text changes"
@@ -117,19 +117,19 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
     def draw_detail(self, row: Cluster, width: int) -> ink.Lines:
         keeper = self._keeper(row)
         why = f"suggested, as {row.keeper_reason}" if keeper.id == row.keeper_id else "your choice"
+        plain = self.app.no_color
         if row.kind == "conflict":
             cause = row.cause.summary if row.cause else "these contradict each other"
             top = ink.join(ink.line("Conflict", f"bold {ink.BAD}"), "  ", ink.line(cause))
-            plan = f"lets the right one stand ({why})"
+            plan = f"lets “{keeper.title}” stand: {why}"
+            body = view.confront(row, keeper, width, plain=plain)
         else:
             top = ink.join(ink.line("Keeper", f"bold {ink.GOOD}"), "  ", why)
             plan = f"merges {counted(len(self._merging(row)), 'lesson')} into “{keeper.title}”"
-        lines = ink.wrap(top, width)
-        if not self.service.session.refusal("admin"):
-            lines += ink.wrap(self.hint("duplicates.merge", plan), width)
-        return lines + view.compare(
-            row, keeper, self._pointed(row), self._left_out, width, plain=self.app.no_color
-        )
+            body = view.compare(row, keeper, self._pointed(row), self._left_out, width, plain=plain)
+        if self.service.session.refusal("admin"):
+            return ink.wrap(top, width) + body
+        return ink.wrap(top, width) + ink.wrap(self.hint("duplicates.merge", plan), width) + body
 
     def list_title(self) -> Content:
         pulse = self.console.pulse

@@ -84,7 +84,7 @@ class StatsScreen(DeskScreen):
         column = (width - _GAP.cell_length * (across - 1)) // across
         title, number = self._places[self._cursor]
         cursor = "reverse" if self.app.no_color else ink.CURSOR
-        chart_height = max(1, min(6, (self.reader.size.height - 24) // 3))
+        chart_height = max(2, min(6, (self.reader.size.height - 24) // 3)) if across > 2 else 1
         lines: ink.Lines = []
         for start in range(0, len(self._panels), across):
             band = self._panels[start : start + across]

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from textual.content import Content
 
 from console.service.models import Cluster, Lesson
-from console.similarity.verdicts import Cause
 from console.text import ago, counted
 from console.tui import ink
 from console.tui.views.diff import Side, side_by_side
@@ -32,30 +31,32 @@ def compare(
     plain: bool,
 ) -> ink.Lines:
     """The lesson that is pointed at comes first, so that it is in view however many there are."""
-    conflict = cluster.kind == "conflict"
     others = [lesson for lesson in cluster.lessons if lesson.id != keeper.id]
-    start = next((n for n, lesson in enumerate(others) if lesson.id == pointed.id), 0)
-    kept = Side(_heading("Stands" if conflict else "Keeper", ink.GOOD, keeper), keeper)
+    start = others.index(pointed)
+    kept = Side(_heading("Keeper", ink.GOOD, keeper), keeper)
     lines: ink.Lines = []
     for other in others[start:] + others[:start]:
-        fate, tone = ("Is removed", ink.BAD) if conflict else ("Merges in", ink.PRIMARY)
-        if other.id in left_out:
-            fate, tone = "Left out", ink.WARN
+        fate, tone = ("Left out", ink.WARN) if other.id in left_out else ("Merges in", ink.PRIMARY)
         if len(others) > 1:
-            pointer = "▸ " if other.id == pointed.id else ""
+            pointer = "› " if other is pointed else ""
             fate = f"{pointer}{fate}, {others.index(other) + 1} of {len(others)}"
         side = Side(_heading(fate, tone, other), other)
-        cause = _from(cluster, other)
-        lines += [ink.BLANK, *side_by_side(side, kept, width, plain=plain, cause=cause)]
+        lines += [ink.BLANK, *side_by_side(side, kept, width, plain=plain)]
     return lines + ink.section("Their records", _records(cluster, keeper, width), width)
 
 
-def _from(cluster: Cluster, old: Lesson) -> Cause | None:
-    """The cause, with `old` on the old side."""
-    cause = cluster.cause
-    if cause is None or old.id == cluster.lessons[0].id:
-        return cause
-    return Cause(cause.kind, cause.summary, cause.new_words, cause.old_words)
+def confront(conflict: Cluster, stands: Lesson, width: int, *, plain: bool) -> ink.Lines:
+    """The two keep their sides whichever stands, since the cause reads from left to right."""
+    fates = {True: ("Stands", ink.GOOD), False: ("Is removed", ink.BAD)}
+    first, second = (
+        Side(_heading(*fates[lesson is stands], lesson), lesson) for lesson in conflict.lessons[:2]
+    )
+    lines = side_by_side(first, second, width, plain=plain, cause=conflict.cause, rivals=True)
+    return [
+        ink.BLANK,
+        *lines,
+        *ink.section("Their records", _records(conflict, stands, width), width),
+    ]
 
 
 def _heading(fate: str, tone: str, lesson: Lesson) -> Content:
@@ -71,8 +72,7 @@ def _records(cluster: Cluster, keeper: Lesson, width: int) -> ink.Lines:
         record = ink.dotted(
             f"by {lesson.author}, {ago(lesson.created_at)}",
             f"{lesson.upvotes} up, {lesson.downvotes} down",
-            f"came up {counted(lesson.recurrence_count, 'time')}",
-            ", ".join(lesson.tags),
+            f"{counted(lesson.recurrence_count, 'occurrence')}",
         )
         lines.append(
             ink.fit(

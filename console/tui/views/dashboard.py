@@ -48,7 +48,7 @@ def _lessons(name: str, **where: object) -> Query:
 def panels(stats: Stats) -> list[Panel]:
     recurring = [
         Figure(top.title, top.recurrence_count, Query.of(top.id), ink.ACCENT)
-        for top in stats.most_recurring
+        for top in stats.most_recurring[:9]
     ]
     weakest = [
         Figure(title, None, _lessons("Low confidence", title=title, confidence_below=0.5))

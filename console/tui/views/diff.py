@@ -24,19 +24,31 @@ class Side:
 @dataclass(frozen=True)
 class _Marks:
     sign: str
+    sign_tone: str
     tone: str
     opens: str
     closes: str
 
 
-_OLD = _Marks("-", "$removed-text on $removed", "[-", "-]")
-_NEW = _Marks("+", "$added-text on $added", "{+", "+}")
+_OLD = _Marks("-", ink.BAD, "$removed-text on $removed", "[-", "-]")
+_NEW = _Marks("+", ink.GOOD, "$added-text on $added", "{+", "+}")
+_RIVAL = _Marks("≠", ink.WARN, "$differs-text on $differs", "{", "}")
 
 
 def side_by_side(
-    old: Side, new: Side, width: int, *, plain: bool, cause: Cause | None = None
+    old: Side,
+    new: Side,
+    width: int,
+    *,
+    plain: bool,
+    cause: Cause | None = None,
+    rivals: bool = False,
 ) -> ink.Lines:
-    """`plain` is for a terminal without colour: changes stand in [-brackets-] and {+braces+}."""
+    """`plain` is for a terminal without colour: changes stand in [-brackets-] and {+braces+}.
+
+    `rivals` marks both sides alike, for texts of which neither replaces the other.
+    """
+    left, right = (_RIVAL, _RIVAL) if rivals else (_OLD, _NEW)
     wide = width >= _SIDE_BY_SIDE_FROM
     column = (width - _GAP.cell_length) // 2 if wide else width
     blocks = [(ink.wrap(old.heading, column), ink.wrap(new.heading, column))]
@@ -44,8 +56,8 @@ def side_by_side(
         diff = _diff(before, after, cause)
         blocks.append(
             (
-                _column(label, tone, diff.old, _OLD, column, plain),
-                _column(label, tone, diff.new, _NEW, column, plain),
+                _column(label, tone, diff.old, left, column, plain),
+                _column(label, tone, diff.new, right, column, plain),
             )
         )
     if wide:
@@ -88,7 +100,7 @@ def _column(
     marked = (_marked(span, marks, plain) for span in spans)
     text = ink.join(ink.prose(label, ink.MUTED), *marked)
     rows = ink.wrap(text.stylize_before(tone) if tone else text, width - 2)
-    sign = ink.prose(f"{marks.sign} ", ink.BAD if marks is _OLD else ink.GOOD)
+    sign = ink.prose(f"{marks.sign} ", marks.sign_tone)
     return [
         ink.join(sign if any(marks.tone in str(span.style) for span in row.spans) else "  ", row)
         for row in rows

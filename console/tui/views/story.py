@@ -28,7 +28,7 @@ def lesson_row(lesson: Lesson, width: int, roomy: bool) -> ink.Lines:
         more = ink.dotted(standing(lesson), lesson.topic, lesson.category, lesson.author)
         return [ink.spread(start, when, width), ink.fit(more.pad_left(6), width)]
     place = ink.fit(standing(lesson) or ink.line(lesson.topic, ink.MUTED), 9)
-    end = ink.join(place, when) if width > 54 else standing(lesson)
+    end = ink.join(place, when) if width > 60 else standing(lesson)
     return [ink.spread(start, end, width)]
 
 
@@ -62,8 +62,8 @@ def tell(
         )
         merged = [ink.fit(ink.line(other.title), width) for other in story.merged]
         lines += ink.section("Merged into it", merged, width)
-        lines += ink.section("History", history(story, width), width)
         lines += _revisions(story, width, plain)
+        lines += ink.section("History", history(story, width), width)
     return lines
 
 

@@ -45,7 +45,8 @@ def submission_row(submission: Submission, width: int, roomy: bool, *, refused: 
     when = ink.prose(age(submission.created_at).rjust(6), ink.MUTED)
     if roomy:
         more = ink.dotted(submission.topic, submission.author, _repeats(submission))
-        return [ink.spread(start, when, width), ink.fit(more.pad_left(10), width)]
+        waited = ink.fit(ink.line(age(submission.created_at), ink.MUTED), 10)
+        return [ink.fit(start, width), ink.fit(ink.join(waited, more), width)]
     topic = ink.fit(ink.line(submission.topic, ink.MUTED), 9)
     return [ink.spread(start, ink.join(topic, when) if width > 54 else when, width)]
 

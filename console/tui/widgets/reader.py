@@ -29,7 +29,7 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
     def show(self, lay_out: Layout, *, new_subject: bool = False) -> None:
         """The same subject keeps its scroll position, and only its changed lines are repainted."""
         self._lay_out = lay_out
-        self._width = self.scrollable_content_region.width
+        self._width = self.scrollable_content_region.width - 1
         before, self.lines = self.lines, lay_out(self._width) if self._width > 0 else []
         height = max(len(self.lines), self.size.height)
         self.virtual_size = Size(self._width, height)
