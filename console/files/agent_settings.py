@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,6 @@ HOOK_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
 
 _SERVER = "lessondesk"
 _HOOK_SECONDS = 10
-_OWN_HOOK = re.compile(r"(?:\S+=(?:'[^']*'|\S*) )*(?:'[^']*|\S*)\blessondesk'? hook\b[^;&|]*")
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,20 @@ class Launch:
     """How the agent starts Lessondesk. None of it is secret."""
 
     program: str
-    options: Sequence[str]
+    options: Mapping[str, str]
     environment: Mapping[str, str]
+
+    def arguments(self, command: str, old: Sequence[Any]) -> list[Any]:
+        """Options that the user added to the `old` arguments, such as --tools, stay."""
+        kept = list(old[old.index(command) + 1 :]) if command in old else []
+        for name in self.options:
+            if name in kept:
+                del kept[kept.index(name) : kept.index(name) + 2]
+        return [command, *chain(*self.options.items()), *kept]
+
+    def hook_command(self, old: Sequence[str]) -> str:
+        settings = [f"{name}={shlex.quote(value)}" for name, value in self.environment.items()]
+        return " ".join([*settings, shlex.join([self.program, *self.arguments("hook", old)])])
 
 
 class AgentSettings:
@@ -40,25 +52,21 @@ class AgentSettings:
 
     def add_server(self, launch: Launch) -> None:
         server = self._part(self._part(self._settings, "mcpServers", dict), _SERVER, dict)
-        arguments = self._part(server, "args", list)
-        # Options that the user added, such as --tools, stay.
-        if arguments[: len(launch.options) + 1] != ["mcp", *launch.options]:
-            arguments[:] = ["mcp", *launch.options, *_further_options(arguments)]
         server["command"] = launch.program
+        server["args"] = launch.arguments("mcp", self._part(server, "args", list))
         if launch.environment:
             self._part(server, "env", dict).update(launch.environment)
 
     def add_hooks(self, launch: Launch) -> None:
-        settings = [f"{name}={shlex.quote(value)}" for name, value in launch.environment.items()]
-        command = " ".join([*settings, shlex.join([launch.program, "hook", *launch.options])])
         for event in HOOK_EVENTS:
             groups = self._part(self._part(self._settings, "hooks", dict), event, list)
-            own = [hook for group in groups for hook in _hooks_of(group) if _is_own(hook)]
-            for hook in own:
-                hook["command"] = command
+            own = [hook for group in groups for hook in _hooks_of(group) if _hook_words(hook)]
+            # One that the user built into a longer command line is theirs to keep.
+            for hook in (hook for hook in own if not re.search(r"[;&|<>$]", hook["command"])):
+                hook["command"] = launch.hook_command(_hook_words(hook))
             if not own:
-                hook = {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
-                groups.append({"hooks": [hook]})
+                hook = {"type": "command", "command": launch.hook_command([])}
+                groups.append({"hooks": [hook | {"timeout": _HOOK_SECONDS}]})
 
     def save(self) -> bool:
         """False when nothing had to change, and the file was not touched."""
@@ -101,17 +109,16 @@ class AgentSettings:
         return LessondeskError("bad_file", f"{self.path} {fault}", "Mend it; nothing was changed.")
 
 
-def _further_options(arguments: list[Any]) -> list[Any]:
-    rest = arguments[arguments.index("mcp") + 1 :] if "mcp" in arguments else []
-    if "--agent" in rest:
-        del rest[rest.index("--agent") : rest.index("--agent") + 2]
-    return rest
-
-
 def _hooks_of(group: Any) -> list[Any]:
     hooks = group.get("hooks") if isinstance(group, dict) else None
     return hooks if isinstance(hooks, list) else []
 
 
-def _is_own(hook: Any) -> bool:
-    return isinstance(hook, dict) and bool(_OWN_HOOK.fullmatch(str(hook.get("command"))))
+def _hook_words(hook: Any) -> list[str]:
+    """The words of a hook's command if it runs `lessondesk hook`, and otherwise none."""
+    try:
+        words = shlex.split(hook["command"]) if isinstance(hook["command"], str) else []
+    except (KeyError, TypeError, ValueError):
+        return []
+    pairs = ((Path(program).name, command) for program, command in pairwise(words))
+    return words if (_SERVER, "hook") in pairs else []

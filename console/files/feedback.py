@@ -9,13 +9,13 @@ from console.files.quoting import headline, quoted_line
 
 _END = "<!-- end of proposal -->"
 # The second heading is that of the proposals which Quibbler's own reviewer once wrote.
-_START = re.compile(r"^## Quibbler (?:Rule )?Proposal[ \t]*$", re.MULTILINE)
+_START = re.compile(r"^##\sQuibbler\s(?:Rule\s)?Proposal[^\S\n]*$", re.MULTILINE)
 # A command begins its line. The block's instructions name the commands only within a line.
 _COMMAND = re.compile(
-    r"^[ \t]*@quibbler[ \t]+(accept|reject)\b[.!:]?(.*)$\n?", re.MULTILINE | re.IGNORECASE
+    r"^[^\S\n]*@quibbler[^\S\n]+(accept|reject)\b[.!:]?(.*)$\n?", re.MULTILINE | re.IGNORECASE
 )
 _TITLE = re.compile(r"^\*\*Title:\*\*(.*)$", re.MULTILINE)
-_RULE = re.compile(r"^\*\*Proposed rule:\*\*", re.MULTILINE)
+_RULE = re.compile(r"^\*\*Proposed\srule:\*\*", re.MULTILINE)
 _VERDICT = re.compile(r"\W*(?:ISSUES FOUND|APPROVED)\W*")
 _LABEL = re.compile(r"^(?:\d+[.)]\s+|[-*]\s+)?(?:\**(?:Problem|Recommendation)\**:\**\s*)?")
 _MOST_QUOTED_LINES = 8

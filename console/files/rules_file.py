@@ -5,15 +5,17 @@ was written, by which a hand edit is known. Its braces are doubled, since Quibbl
 through `str.format`.
 """
 
+import fcntl
 import hashlib
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from console.errors import LessondeskError
-from console.files.atomic import locked
 from console.files.decoding import unify_newlines
 from console.files.edited import EditedFile, appended, ending_like, split_lines
 from console.files.markdown import Section, rules_in, sections, tidy_lines
@@ -88,6 +90,22 @@ def read_rules(path: Path) -> RulesFile:
     return RulesFile(EditedFile.read(path).text)
 
 
+@contextmanager
+def editing(path: Path) -> Iterator[EditedFile]:
+    """The file, read under a lock. Its folder is what is locked, which leaves nothing to commit."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        folder = os.open(path.parent, os.O_RDONLY)
+    except OSError as error:
+        raise LessondeskError("file_unwritable", f"Cannot write {path}: {error.strerror}") from None
+    try:
+        with suppress(OSError):  # NFS locks no folders; the write is atomic all the same
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        yield EditedFile.read(path)
+    finally:
+        os.close(folder)
+
+
 def synced_entry(title: str, body: str, rule_id: str, revision: int) -> str:
     # The digest is of the text as it reads back, which is all that a later sync can see.
     [entry] = RulesFile(_entry(title, body, "accepted")).entries
@@ -96,9 +114,7 @@ def synced_entry(title: str, body: str, rule_id: str, revision: int) -> str:
 
 def add_accepted(path: Path, title: str, body: str) -> None:
     """Add a rule that this checkout's user agreed to, unless the file has it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with locked(path):
-        file = EditedFile.read(path)
+    with editing(path) as file:
         rules = RulesFile(file.text)
         if all(text_key(entry.body) != text_key(quoted(body)) for entry in rules.entries):
             file.write(rules.changed({}, [_entry(title, body, "accepted")]).text)

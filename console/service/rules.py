@@ -5,9 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from console.errors import LessondeskError, UnavailableError
-from console.files.atomic import locked
-from console.files.edited import EditedFile
-from console.files.rules_file import RULES_PATH, Entry, RulesFile, read_rules, text_key
+from console.files.rules_file import RULES_PATH, Entry, RulesFile, editing, read_rules, text_key
 from console.service.client import Service
 from console.service.models import (
     GENERAL,
@@ -75,9 +73,7 @@ class Rules:
         """The file is read afresh, since someone may have saved it while the store was asked."""
         if not (self.file.exists() or team.in_force()):
             return []
-        self.file.parent.mkdir(parents=True, exist_ok=True)
-        with locked(self.file):
-            stored = EditedFile.read(self.file)
+        with editing(self.file) as stored:
             rejected = {entry: None for entry in sent if sent[entry].action == "removed"}
             file = RulesFile(stored.text).changed(rejected)
             plan = Plan(file, team)

@@ -29,7 +29,7 @@ class SetUp(Model):
 
 async def set_up(service: Service, agent: Agent, folder: Path) -> SetUp:
     await service.session.require("viewer")
-    root, launch = checkout_root(folder), _launch(agent)
+    root, launch = checkout_root(folder), _launch(agent, service.settings.project)
     files = [AgentSettings(root / _SERVER_FILES[agent])]
     files[0].add_server(launch)
     if agent in _HOOK_FILES:
@@ -46,9 +46,10 @@ async def set_up(service: Service, agent: Agent, folder: Path) -> SetUp:
     )
 
 
-def _launch(agent: Agent) -> Launch:
+def _launch(agent: Agent, project: str | None) -> Launch:
     """The bare name where that will do, since a project's settings are shared with others."""
     installed = Path(sysconfig.get_path("scripts")) / APP_NAME
     program = APP_NAME if shutil.which(APP_NAME) or not installed.exists() else str(installed)
     home = {"LESSONDESK_HOME": str(data_dir())} if os.environ.get("LESSONDESK_HOME") else {}
-    return Launch(program, ["--agent", agent], home)
+    options = {"--agent": agent, **({"--project": project} if project else {})}
+    return Launch(program, options, home)

@@ -102,3 +102,11 @@ def test_a_file_that_is_no_text_is_reported_and_left(checkout, home):
     (checkout / ".quibbler/a.txt").write_bytes(b"\x80\x81")
     [news] = FeedbackWatch(checkout, home).look()
     assert (news.action, "UTF-8" in news.sentence) == ("failed", True)
+
+
+def test_an_answer_is_read_as_windows_saves_it(save, file, checkout, home, rules_file):
+    save(EDITED)
+    answer = file.read_text().replace("Proposed rule", "Proposed\xa0rule") + " @quibbler\xa0accept "
+    file.write_bytes(answer.replace("\n", "\r\n").encode("utf-16"))
+    FeedbackWatch(checkout, home).look()
+    assert [body for _, body in rules(rules_file)] == ["Keep the real database in tests."]

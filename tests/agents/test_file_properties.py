@@ -89,7 +89,7 @@ values = st.recursive(
 def test_any_settings_are_extended_once_or_refused(tmp_path, written):
     def extend():
         file = AgentSettings(path)
-        file.add_server(launch := Launch("/a b/lessondesk", ["--agent", "x"], {"HOME": "/it's"}))
+        file.add_server(launch := Launch("/a b/lessondesk", {"--agent": "x"}, {"HOME": "/it's"}))
         file.add_hooks(launch)
         return file.save()
 

@@ -67,3 +67,9 @@ def test_broken_settings_stop_setup_before_anything_is_written(cli, checkout):
     files = project_files(checkout)
     assert "line 2" in cli.error("setup")["message"]
     assert (project_files(checkout), key_file("claude-code").exists()) == (files, False)
+
+
+def test_the_project_that_was_named_stays_with_the_agent(cli, checkout):
+    cli.ok("setup", "--project", "web shop")
+    assert cli.json("setup")["changed"] == []
+    assert "--project 'web shop'" in (checkout / ".claude/settings.json").read_text()

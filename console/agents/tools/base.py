@@ -9,6 +9,7 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 
 from mcp.types import CallToolResult, TextContent
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_jsonable_python
 
 from console.errors import LessondeskError
@@ -56,6 +57,13 @@ class Arguments(BaseModel):
             raise LessondeskError("invalid", "; ".join(faults), hint) from None
 
 
+class _Untitled(GenerateJsonSchema):
+    """A field's title only repeats its name, and every word of a schema costs the agent room."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
 Given = TypeVar("Given", bound=Arguments)
 
 
@@ -79,7 +87,7 @@ class Tool(Generic[Given]):
         return " ".join((inspect.getdoc(self.run) or "").split())
 
     def schema(self, role: Role) -> dict[str, Any]:
-        schema = self.arguments.model_json_schema()
+        schema = self.arguments.model_json_schema(schema_generator=_Untitled)
         for name in () if role == "admin" else self.for_admins:
             del schema["properties"][name]
         return schema

@@ -1,5 +1,8 @@
-"""Telling an agent, in a sentence, what the guard did with its write."""
+"""Telling an agent what the guard did with its write."""
 
+from mcp.types import CallToolResult
+
+from console.agents.tools.base import json_reply
 from console.service.models import Match, Remembered
 
 _STORED = {
@@ -8,6 +11,14 @@ _STORED = {
     "deduped": "Nothing new was stored: the team has this lesson already.",
     "pending_submitted": "Not stored yet: it waits in the inbox for an admin.",
 }
+
+
+def write_reply(reply: Remembered, message: str) -> CallToolResult:
+    """The RPC's reply, led by what an agent must read."""
+    unused = set() if reply.id else {"updated_in", "changed_lesson_ids"}
+    return json_reply(
+        {"result": reply.result, "message": message} | reply.model_dump(exclude=unused)
+    )
 
 
 def what_became_of(reply: Remembered) -> str:

@@ -82,7 +82,8 @@ async def playbook_lesson_stats(service: Service, _: Nothing) -> CallToolResult:
 def _no_such_lesson(given: Named, error: LessondeskError) -> CallToolResult:
     if error.code not in ("not_found", "wrong_state"):
         raise error
-    return _not_found(given, error.hint if error.code == "not_found" else f"{error.message}.")
+    suggestion = error.hint if error.code == "not_found" else None
+    return _not_found(given, suggestion or f"{error.message.rstrip('.')}.")
 
 
 def _not_found(given: Named, hint: str | None) -> CallToolResult:

@@ -3,7 +3,8 @@
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from console.agents.tools.base import Arguments, Family, Tool, json_reply
+from console.agents.tools.base import Arguments, Family, Tool
+from console.agents.tools.outcomes import write_reply
 from console.service.client import Service
 from console.service.rules import Rules, proposal_outcome
 
@@ -18,7 +19,7 @@ async def propose_rule(service: Service, given: Proposal) -> CallToolResult:
     """Offer a rule for the project after the user has corrected you. State the principle and ask
     the user first; call this only if they agree. An admin then decides."""
     reply = await Rules(service).propose(given.rule, given.title, given.project)
-    return json_reply(reply.model_dump() | {"message": proposal_outcome(reply)})
+    return write_reply(reply, proposal_outcome(reply))
 
 
 FAMILY = Family([Tool(propose_rule, Proposal, "member")])

@@ -7,7 +7,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from console.agents.tools.base import Arguments, Family, Tool, Words, json_reply
-from console.agents.tools.outcomes import what_became_of
+from console.agents.tools.outcomes import what_became_of, write_reply
 from console.service.client import Service
 from console.service.models import GENERAL, Draft, Found, LessonFilter, Submission
 from console.service.recent import recent
@@ -61,7 +61,7 @@ async def remember(service: Service, given: Remember) -> CallToolResult:
         queue=given.queue_for_review,
         force=given.force_apply,
     )
-    return json_reply(reply.model_dump() | {"message": what_became_of(reply)})
+    return write_reply(reply, what_became_of(reply))
 
 
 async def recall(service: Service, given: Recall) -> CallToolResult:
