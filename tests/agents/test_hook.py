@@ -117,3 +117,12 @@ def test_a_correction_gets_a_nudge_and_a_request_none(checkout):
 )
 def test_what_reads_as_a_correction(prompt, expected):
     assert reads_as_correction(prompt) is expected
+
+
+def test_prompt_without_its_store_gives_the_base_prompt_and_the_local_rules(cli, rules_file, home):
+    rules_file.write_text(LOCAL)
+    (home.parent / ".quibbler").mkdir()
+    (home.parent / ".quibbler/prompt.md").write_text("Review with care.\n")
+    result = cli("prompt", env={"LESSONDESK_DATABASE_URL": f"postgresql:///none?host={home}"})
+    assert result.out == f"Review with care.\n\n## Project-Specific Rules\n\n{LOCAL}"
+    assert (result.code, "Cannot reach the store" in result.err) == (0, True)

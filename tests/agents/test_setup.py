@@ -4,6 +4,7 @@ import pytest
 
 from console.config import load_settings
 from console.service.agent_keys import as_agent, key_file
+from console.service.connect import open_service
 from tests.agents.hooks import context_of, trust
 
 OWN_HOOK = {"matcher": "*", "hooks": [{"type": "command", "command": "quibbler hook notify"}]}
@@ -35,11 +36,12 @@ def test_setup_keeps_what_is_there_and_can_be_repeated(cli, checkout):
     assert not any(b"ld_" in text or b"ldjoin" in text for text in files.values())
 
 
-async def test_an_admins_agent_is_a_member(cli, team):
+@pytest.mark.parametrize("backend", ["postgres", "supabase"])
+async def test_an_admins_agent_is_a_member_and_finds_the_store_by_its_key_file(cli):
     cli.ok("setup", "cursor")
     assert key_file("cursor").stat().st_mode & 0o077 == 0
-    agent = team.service(as_agent(load_settings(), "cursor").api_key)
-    me = await agent.session.identity()
+    async with open_service(as_agent(load_settings(), "cursor")) as agent:
+        me = await agent.session.identity()
     assert (me.display_name, me.role, me.agent.partition("@")[0]) == ("lead", "member", "cursor")
 
 
