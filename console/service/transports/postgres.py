@@ -14,6 +14,10 @@ from console.service.transports.base import CALL_TIMEOUT_SECONDS, database_error
 Connection = psycopg.AsyncConnection[tuple[Any, ...]]
 
 _MOST_CONNECTIONS = 4
+_SOCKET_TROUBLE = {
+    "No such file or directory": ("it is not running", "Its owner runs `lessondesk db start`."),
+    "Permission denied": ("it is not shared", "Its owner runs `lessondesk db start --share`."),
+}
 
 
 class PostgresTransport:
@@ -79,8 +83,11 @@ def connection_error(error: psycopg.Error) -> LessondeskError:
             "database_url is not a Postgres URL",
             "Write it as postgresql://USER@HOST:PORT/DATABASE.",
         )
-    cause = str(error).splitlines()[0].rpartition("failed: ")[2]
-    return UnavailableError(f"Cannot reach the store: {' '.join(cause.split())}")
+    cause = " ".join(str(error).splitlines()[0].rpartition("failed: ")[2].split())
+    if cause in _SOCKET_TROUBLE:
+        cause, mend = _SOCKET_TROUBLE[cause]
+        return UnavailableError(f"Cannot reach the store: {cause}", mend)
+    return UnavailableError(f"Cannot reach the store: {cause}")
 
 
 def _as_text(value: Any) -> str | None:
