@@ -1,6 +1,7 @@
 """Wires the screens to the service, and keeps the pulse that tells them when to look again."""
 
 import asyncio
+import gc
 import signal
 import time
 from contextlib import suppress
@@ -161,6 +162,7 @@ class Lessondesk(App[None], inherit_bindings=False):
 
 def run_console(service: Service) -> None:
     app = Lessondesk(service)
+    gc.freeze()  # a collection that walks every imported module is a pause between two keys
     asyncio.run(_run(app))
     if app.crash:
         raise app.crash

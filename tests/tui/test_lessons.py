@@ -1,6 +1,7 @@
 import pytest
 
 from console.service.models import Draft
+from tests.support.transfer import imported, write_lines
 from tests.tui.driver import LONGER, UPLOADS, driving
 
 
@@ -127,9 +128,9 @@ async def test_sort_changes_the_order(admin, older, lesson):
         assert titles(desk) == ["Pinning", "Upload limit"]
 
 
-async def test_paging_keys_reach_both_ends_of_a_long_list(team, admin):
+async def test_paging_keys_reach_both_ends_of_a_long_list(admin, tmp_path):
     rows = [{"body": f"Lesson number {number}"} for number in range(420)]
-    await team.call("import_lessons", p_api_key=team.keys["lead"], p_lessons=rows)
+    await imported(admin, write_lines(tmp_path / "many.jsonl", rows))
     async with driving(admin, "2") as desk:
         first = desk.screen.shown.id
         await desk.press("G")

@@ -39,7 +39,15 @@ def sample(site):
                 await seed(admin, owner)
             return (await admin.session.identity()).team_id
 
-    return team, asyncio.run(fill())
+    team_id = asyncio.run(fill())
+    # Equally certain clusters are ordered by their random ids, unless something sets them apart.
+    team.sql(
+        """update clusters c set certainty = certainty - 0.0001 * (
+             select ascii(min(l.title)) - 64 from cluster_lessons m
+             join lessons l on l.id = m.lesson_id where m.cluster_id = c.id) where team_id = %s""",
+        [team_id],
+    )
+    return team, team_id
 
 
 @pytest.fixture

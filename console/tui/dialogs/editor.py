@@ -3,11 +3,11 @@
 from typing import get_args
 
 from console.errors import LessondeskError
-from console.service.models import Draft, Guarded, Kind, Lesson, Submission
+from console.service.models import Draft, Guarded, Kind, Lesson, Match, Submission
 from console.tui.dialogs.form import Field, Form
 
 
-def lesson_fields(lesson: Lesson | Submission) -> list[Field]:
+def lesson_fields(lesson: Lesson | Match | Submission) -> list[Field]:
     title = lesson.title if lesson.has_own_title else ""
     return [
         Field("title", "Title", title, "taken from the text when empty"),

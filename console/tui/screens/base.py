@@ -207,8 +207,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         role = "read-only" if self.service.session.read_only else pulse.role if pulse else ""
         team = pulse.team_name if pulse else "connecting"
         person = f"{ink.who(pulse.display_name, pulse.agent)} · {role}" if pulse else ""
-        signed = self.tab_bar.show(tabs, team, person, self._link())
-        about = [self.HELP.partition("\n")[0]] if signed else [team, person, self.service.store]
+        self.tab_bar.show(tabs, team, person, self._link())
+        about = (
+            [self.HELP.partition("\n")[0]]
+            if self.tab_bar.signed
+            else [team, person, self.service.store]
+        )
         resting = self.activity() or ink.dotted(*about)
         if trouble:
             resting = ink.line(explain(trouble), ink.WARN)

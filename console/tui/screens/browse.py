@@ -31,6 +31,8 @@ BROWSE_KEYS = [
 ]
 # Moves closer together than this are a held key, and the reader waits for them to end.
 _REPEAT_SECONDS = 0.12
+# After a single move the cursor is painted first, and the reader in the next frame.
+_FRAME_SECONDS = 0.025
 # When the cursor moves by itself, a key that was meant for the row before must not land.
 _STARTLE_SECONDS = 0.6
 
@@ -167,16 +169,13 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         self.row_list.redraw()
         self._load()
         repeating = time.monotonic() - self._moved_at < _REPEAT_SECONDS
-        if (
-            repeating
-            and self.shown is not None
-            and self.identify(self.shown) != self.feed.current_id
-        ):
-            self._stop_following()
-            self._follow = self.set_timer(_REPEAT_SECONDS, self.show_current)
-        elif self._follow is None or not repeating:
-            self.show_current()
         self._moved_at = time.monotonic()
+        self._stop_following()
+        if self.shown is None or self.identify(self.shown) == self.feed.current_id:
+            self.show_current(hold=True)
+        else:
+            pause = _REPEAT_SECONDS if repeating else _FRAME_SECONDS
+            self._follow = self.set_timer(pause, self.show_current)
 
     def _stop_following(self) -> None:
         if self._follow:

@@ -1,26 +1,19 @@
 """The inbox: read a proposal beside what it would replace, and decide with one key."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from functools import partial
-from typing import TYPE_CHECKING, get_args
 
 from textual.content import Content
 
-from console.service.models import Decision, Match, Status, Submission, SubmissionPage
-from console.text import counted
+from console.service.models import Decision, Match, Submission, SubmissionPage
 from console.tui import ink
 from console.tui.actions import Call, Change
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
 from console.tui.views import submission as view
-from console.tui.views.diff import whole
-
-if TYPE_CHECKING:
-    from console.tui.dialogs.form import Form
 
 _Admin = partial(Key, needs="admin", on_row=True)
 _NO_FILTER = {"contains": "", "topic": "", "author": "", "kind": "", "status": "pending"}
-_EDITED = {"title", "body", "recommendation", "context", "topic", "category", "tags", "kind"}
 _LABELS = {
     ("flag", "approve"): "Remove",
     ("flag", "reject"): "Restore",
@@ -74,7 +67,7 @@ class InboxScreen(BrowseScreen[Submission]):
         super().__init__()
         self._filter = dict(_NO_FILTER)
         self._target_id: str | None = None
-        self._last_note: str | None = None
+        self.last_note: str | None = None
 
     async def fetch(self, after: str | None) -> SubmissionPage:
         wanted = self._filter
@@ -179,7 +172,7 @@ class InboxScreen(BrowseScreen[Submission]):
 
     # Deciding.
 
-    def _approval(self, row: Submission) -> "partial[Coroutine[None, None, Decision]]":
+    def approval(self, row: Submission) -> "partial[Coroutine[None, None, Decision]]":
         """Names exactly what is on screen: this match at this revision, or no match at all."""
         target = self.target(row)
         return partial(
@@ -190,129 +183,53 @@ class InboxScreen(BrowseScreen[Submission]):
             keep_both=target is None and not view.asks_removal(row),
         )
 
-    def _decide(self, row: Submission, call: Call) -> None:
+    def decide(self, row: Submission, call: Call) -> None:
         self.console.actions.perform(self.settling(row, call))
 
     async def action_approve(self, row: Submission) -> None:
-        approval = self._approval(row)
-        if not view.asks_removal(row):
-            self._decide(row, approval)
-            return
-        from console.tui.dialogs.notice import Answer, Notice
+        if view.asks_removal(row):
+            from console.tui.screens.inbox_dialogs import confirm_removal
 
-        remove = Answer("y", "remove", partial(self._decide, row, approval))
-        await self.open(
-            Notice("Remove this lesson?", partial(whole, self.target(row) or row), [remove])
-        )
+            await self.open(confirm_removal(self, row))
+        else:
+            self.decide(row, self.approval(row))
 
     def action_keep_both(self, row: Submission) -> None:
-        self._decide(row, partial(self.service.inbox.approve, row.id, keep_both=True))
+        self.decide(row, partial(self.service.inbox.approve, row.id, keep_both=True))
 
     def action_duplicate(self, row: Submission) -> None:
-        self._decide(
-            row, partial(self.service.inbox.mark_duplicate, row.id, target=self._target_id)
-        )
+        self.decide(row, partial(self.service.inbox.mark_duplicate, row.id, target=self._target_id))
 
     async def action_reject(self, row: Submission) -> None:
         if self.row_list.marked:
             await self.action_reject_with_note(row)
         else:
-            self._decide(row, partial(self.service.inbox.reject, row.id))
+            self.decide(row, partial(self.service.inbox.reject, row.id))
 
     async def action_approve_with_note(self, row: Submission) -> None:
-        approval = self._approval(row)
+        from console.tui.screens.inbox_dialogs import approve_with_note
 
-        def submit(form: "Form") -> None:
-            form.action_close()
-            call = partial(approval, note=form["note"] or None)
-            self.console.actions.perform(self.settling(row, call, lambda _: form.forget()))
-
-        await self._ask_note(
-            "Approve", [row], f"Approving {view.plan(row, self.target(row))}.", submit
-        )
+        await self.open(approve_with_note(self, row))
 
     async def action_reject_with_note(self, row: Submission) -> None:
-        rows = list(self.row_list.marked.values()) or [row]
+        from console.tui.screens.inbox_dialogs import reject_with_note
 
-        def submit(form: "Form") -> None:
-            form.action_close()
-            note = form["note"] or None
-            changes = [
-                self.settling(
-                    each, partial(self.service.inbox.reject, each.id, note), lambda _: form.forget()
-                )
-                for each in rows
-            ]
-            self._last_note = note
-            self.redraw()
-            says = f"Rejected {len(rows)} submissions" if len(rows) > 1 else None
-            self.console.actions.perform(*changes, says=says)
-
-        titles = [f"“{each.title}”" for each in rows[:5]] + [f"and {len(rows) - 5} more"] * (
-            len(rows) > 5
-        )
-        if any(view.asks_removal(each) for each in rows):
-            titles.append("Rejecting a flag or a removal request keeps its lesson live.")
-        await self._ask_note("Reject", rows, "\n".join(titles), submit)
-
-    async def _ask_note(
-        self, verb: str, rows: list[Submission], intro: str, submit: "Callable[[Form], None]"
-    ) -> None:
-        from console.tui.dialogs.form import Field, Form
-
-        note = Field("note", "Note", hint="optional; the sender can read it")
-        title = f"{verb} {counted(len(rows), 'submission')}"
-        await self.open(
-            Form(
-                title,
-                [note],
-                submit,
-                verb=verb,
-                intro=ink.prose(intro),
-                draft=f"{verb} {rows[0].id}",
-            )
-        )
+        await self.open(reject_with_note(self, list(self.row_list.marked.values()) or [row]))
 
     async def action_edit(self, row: Submission) -> None:
-        from console.tui.dialogs.editor import changes_in, lesson_fields
-        from console.tui.dialogs.form import Form
+        from console.tui.screens.inbox_dialogs import edit_then_approve
 
-        approval, corrects = self._approval(row), view.asks_removal(row)
-        # A flag holds the text as it was rated; the correction starts from the text as it is.
-        target = self.target(row)
-        text = (
-            row.model_copy(update=target.model_dump(include=_EDITED))
-            if corrects and target
-            else row
-        )
-
-        def submit(form: Form) -> None:
-            changes = changes_in(form)
-            if corrects and changes is None:
-                form.tell("Nothing is corrected yet. Change the text, or cancel.", ink.WARN)
-            else:
-                form.save(
-                    partial(approval, changes=changes),
-                    lambda _: self.drop(row),
-                    partial(self.seek, row.id),
-                )
-
-        title, verb = (
-            ("Correct the lesson", "Save")
-            if corrects
-            else (f"Edit · approval {view.plan(row, target)}", "Approve")
-        )
-        await self.open(Form(title, lesson_fields(text), submit, verb=verb, draft=f"edit {row.id}"))
+        await self.open(edit_then_approve(self, row))
 
     def _rule_text(self) -> str | None:
         rejected = self.shown and self.shown.status == "rejected" and self.shown.review_note
-        return rejected or self._last_note
+        return rejected or self.last_note
 
     def action_make_rule(self) -> None:
         from console.service.rules import Rules
 
         propose = partial(Rules(self.service).propose, self._rule_text() or "")
-        self._last_note = None
+        self.last_note = None
         self.console.actions.perform(Change(propose))
 
     # Looking.
@@ -343,27 +260,16 @@ class InboxScreen(BrowseScreen[Submission]):
         await open_lesson(self, self._target_id or "")
 
     async def action_filter(self) -> None:
-        from console.tui.dialogs.form import Field, Form
+        from console.tui.screens.inbox_dialogs import filter_form
 
-        def submit(form: Form) -> None:
-            form.action_close()
-            self._set_filter(_NO_FILTER | {field.name: form[field.name] for field in fields})
-
-        now = self._filter
-        fields = [
-            Field("contains", "Text", now["contains"], "any"),
-            Field("topic", "Topic", now["topic"], "any"),
-            Field("author", "Author", now["author"], "anyone"),
-            Field("status", "Status", now["status"], options=(*get_args(Status), "all")),
-        ]
-        await self.open(Form("Filter the inbox", fields, submit, verb="Filter"))
+        await self.open(filter_form(self._filter, self._set_filter))
 
     def show_rule_proposals(self, project: str, first: str) -> None:
-        self._set_filter(_NO_FILTER | {"topic": project, "kind": "rule"})
+        self._set_filter({"topic": project, "kind": "rule"})
         self.seek(first)
 
     def _set_filter(self, wanted: dict[str, str]) -> None:
-        self._filter = wanted
+        self._filter = _NO_FILTER | wanted
         self.row_list.marked.clear()
         self.restart()
 
@@ -372,7 +278,7 @@ class InboxScreen(BrowseScreen[Submission]):
             self.row_list.marked.clear()
             self.redraw()
         elif self._filter != _NO_FILTER:
-            self._set_filter(dict(_NO_FILTER))
+            self._set_filter({})
             return not self.came_from
         else:
             return False

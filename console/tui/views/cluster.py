@@ -31,7 +31,7 @@ def compare(
     plain: bool,
 ) -> ink.Lines:
     """The lesson that is pointed at comes first, so that it is in view however many there are."""
-    others = [lesson for lesson in cluster.lessons if lesson.id != keeper.id]
+    others: list[Lesson] = [lesson for lesson in cluster.lessons if lesson.id != keeper.id]
     start = others.index(pointed)
     kept = Side(_heading("Keeper", ink.GOOD, keeper), keeper)
     lines: ink.Lines = []

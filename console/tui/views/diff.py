@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from textual.content import Content
 
-from console.diff import Span, WordDiff, word_diff
+from console.diff import Span, word_diff
 from console.service.models import Wording
 from console.similarity.verdicts import Cause
 from console.tui import ink
@@ -30,6 +30,16 @@ class _Marks:
     closes: str
 
 
+@dataclass(frozen=True)
+class _Block:
+    old: ink.Lines
+    new: ink.Lines
+    both: ink.Lines
+
+
+_Part = tuple[str, str, str, str]
+"""A field's label and tone, then its old text and its new."""
+
 _OLD = _Marks("-", ink.BAD, "$removed-text on $removed", "[-", "-]")
 _NEW = _Marks("+", ink.GOOD, "$added-text on $added", "{+", "+}")
 _RIVAL = _Marks("≠", ink.WARN, "$differs-text on $differs", "{", "}")
@@ -48,22 +58,18 @@ def side_by_side(
 
     `rivals` marks both sides alike, for texts of which neither replaces the other.
     """
-    left, right = (_RIVAL, _RIVAL) if rivals else (_OLD, _NEW)
     wide = width >= _SIDE_BY_SIDE_FROM
     column = (width - _GAP.cell_length) // 2 if wide else width
-    blocks = [(ink.wrap(old.heading, column), ink.wrap(new.heading, column))]
-    for label, tone, before, after in _parts(old.wording, new.wording):
-        diff = _diff(before, after, cause)
-        blocks.append(
-            (
-                _column(label, tone, diff.old, left, column, plain),
-                _column(label, tone, diff.new, right, column, plain),
-            )
-        )
+    headings = ink.wrap(old.heading, column), ink.wrap(new.heading, column)
+    marks = (_RIVAL, _RIVAL) if rivals else (_OLD, _NEW)
+    blocks = [
+        _block(part, cause, marks, column, plain) for part in _parts(old.wording, new.wording)
+    ]
     if wide:
-        return [row for block in blocks for row in ink.beside(block, column, _GAP)]
-    above, below = ([row for block in blocks for row in block[side]] for side in (0, 1))
-    return [*above, ink.BLANK, *below]
+        return ink.beside(headings, column, _GAP) + [row for block in blocks for row in block.both]
+    above = [row for block in blocks for row in block.old]
+    below = [row for block in blocks for row in block.new]
+    return [*headings[0], *above, ink.BLANK, *headings[1], *below]
 
 
 def whole(wording: Wording, width: int) -> ink.Lines:
@@ -76,7 +82,7 @@ def whole(wording: Wording, width: int) -> ink.Lines:
     return lines
 
 
-def _parts(old: Wording, new: Wording) -> list[tuple[str, str, str, str]]:
+def _parts(old: Wording, new: Wording) -> list[_Part]:
     titles = [wording.title if wording.has_own_title else "" for wording in (old, new)]
     parts = [
         ("", ink.STRONG, titles[0], titles[1]),
@@ -88,8 +94,17 @@ def _parts(old: Wording, new: Wording) -> list[tuple[str, str, str, str]]:
 
 
 @lru_cache(maxsize=64)
-def _diff(old: str, new: str, cause: Cause | None) -> WordDiff:
-    return word_diff(old, new, cause.old_words if cause else (), cause.new_words if cause else ())
+def _block(
+    part: _Part, cause: Cause | None, marks: tuple[_Marks, _Marks], column: int, plain: bool
+) -> _Block:
+    """Cached, since a row is laid out again whenever anything about it changes."""
+    label, tone, before, after = part
+    diff = word_diff(
+        before, after, cause.old_words if cause else (), cause.new_words if cause else ()
+    )
+    old = _column(label, tone, diff.old, marks[0], column, plain)
+    new = _column(label, tone, diff.new, marks[1], column, plain)
+    return _Block(old, new, ink.beside([old, new], column, _GAP))
 
 
 def _column(

@@ -33,6 +33,7 @@ class Bar(Widget):
         super().__init__()
         self.text = ink.BLANK
         self._pieces: Sequence[Piece] = []
+        self._inputs: tuple[object, ...] = ()
 
     def render(self) -> Content:
         return self.text
@@ -44,6 +45,11 @@ class Bar(Widget):
                 self.post_message(self.Clicked(key_id))
             x -= text.cell_length
 
+    def _unchanged(self, *inputs: object) -> bool:
+        """Bars are asked to draw after every key, and seldom have anything new."""
+        before, self._inputs = self._inputs, (*inputs, self.app.size.width)
+        return before == self._inputs
+
     def _set(self, left: Sequence[Piece], right: Sequence[Piece]) -> None:
         gap = self.app.size.width - _width([*left, *right])
         self._pieces = [*left, (Content(" " * gap), None), *right]
@@ -54,8 +60,12 @@ class Bar(Widget):
 
 
 class TabBar(Bar):
-    def show(self, tabs: Sequence[Hint], team: str, person: str, link: Content) -> bool:
-        """Says as much as fits. Returns whether that included the team and the person."""
+    signed = False
+    """Whether there was room for the team and the person."""
+
+    def show(self, tabs: Sequence[Hint], team: str, person: str, link: Content) -> None:
+        if self._unchanged(tabs, team, person, link, link.spans):
+            return
         name = ink.prose(" Lessondesk ", f"bold {ink.SECONDARY}")
         full = ink.join(name, ink.line(f"· {team}", ink.MUTED).truncate(32, ellipsis=True), "  ")
         signed = ink.join(ink.line(person, ink.MUTED).truncate(28, ellipsis=True), "  ", link, " ")
@@ -71,7 +81,7 @@ class TabBar(Bar):
             if _width(left) + end.cell_length < self.app.size.width:
                 break
         self._set(left, [(end, None)])
-        return end is signed
+        self.signed = end is signed
 
     def _tab(self, tab: Hint, pad: str, letters: int) -> Piece:
         count = f" {tab.count}" if tab.count < 1000 else f" {tab.count // 1000}k"
@@ -87,6 +97,8 @@ class TabBar(Bar):
 class KeyBar(Bar):
     def show(self, hints: Sequence[Hint], always: Sequence[Hint]) -> None:
         """`hints` in order of importance: the last are left out when there is no room."""
+        if self._unchanged(hints, always):
+            return
         left, right = [_hint(hint) for hint in hints], [_hint(hint) for hint in always]
         if _width([*left, *right]) > self.app.size.width:
             right = right[-1:]

@@ -1,5 +1,6 @@
 """The one list. It draws the rows in view, and repaints only the lines that changed."""
 
+import time
 from collections.abc import Callable, Hashable
 from typing import Generic
 
@@ -38,7 +39,7 @@ class RowList(Widget, Generic[Row]):
         self._cursor: tuple[Hashable, int] = (None, 0)
         self._row_height = 0
         self._lines: list[Content] = []
-        self._drawn: dict[int, tuple[Row, ink.Lines]] = {}
+        self._drawn: dict[Hashable, tuple[object, ink.Lines]] = {}
 
     @property
     def page_size(self) -> int:
@@ -101,18 +102,19 @@ class RowList(Widget, Generic[Row]):
         self._cursor = (feed.current_id, feed.index)
 
     def _visible_lines(self) -> ink.Lines:
+        before, self._drawn = self._drawn, {}
+        minute = int(time.monotonic() // 60)  # rows show their age
         rows = self.feed.rows[self._top : self._top + self.page_size + 1]
-        width, roomy = self.size.width - 3, self._row_height > 1
-        self._drawn = {
-            id(row): self._drawn.get(id(row)) or (row, self._draw(row, width, roomy))
-            for row in rows
-        }
-        lines = []
         for index, row in enumerate(rows, self._top):
-            drawn = self._drawn[id(row)][1][: self._row_height]
-            lines += [self._framed(text, row, index == self.feed.index) for text in drawn]
-            lines += [ink.BLANK] * (self._row_height - len(drawn))
-        return lines[: self.size.height]
+            row_id, current = self.feed.identify(row), index == self.feed.index
+            looks = (row, current, row_id in self.marked, row_id == self.feed.departed, minute)
+            if row_id in before and before[row_id][0] == looks:
+                self._drawn[row_id] = before[row_id]
+                continue
+            drawn = self._draw(row, self.size.width - 3, self._row_height > 1)[: self._row_height]
+            gap = [ink.BLANK] * (self._row_height - len(drawn))
+            self._drawn[row_id] = looks, [self._framed(text, row, current) for text in drawn] + gap
+        return [text for _, lines in self._drawn.values() for text in lines][: self.size.height]
 
     def _framed(self, text: Content, row: Row, current: bool) -> Content:
         row_id = self.feed.identify(row)
