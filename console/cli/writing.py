@@ -11,7 +11,7 @@ from console.cli.outcomes import named, report_landing
 from console.cli.output import Toned, say
 from console.cli.parameters import LessonName, axes_of
 from console.cli.store import connect
-from console.cli.wording import edited, print_match, print_related
+from console.cli.wording import print_match, print_related
 from console.errors import LessondeskError
 from console.service.models import Changed, Draft, Guarded, Remembered, Wording
 from console.text import counted, short_id
@@ -147,7 +147,7 @@ async def edit(
         "changed": f"Edited {named(reply)}; it is at revision {reply.revision}.",
         "unchanged": f"{named(reply)} already reads so.",
     }
-    _report(reply, stored.get(reply.result), edited(reply, changes), occurrence)
+    _report(reply, stored.get(reply.result), reply.edited(changes), occurrence)
     return reply
 
 

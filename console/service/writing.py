@@ -66,12 +66,10 @@ class Writing:
 
     async def _edited_text(self, lesson: str, changes: Draft) -> str | None:
         """What the lesson will say, or None when that stays as it is."""
-        wording = changes.model_dump(include={"title", "body", "recommendation"}, exclude_none=True)
-        if not wording:
+        if (changes.title, changes.body, changes.recommendation) == (None, None, None):
             return None
         current = await self._session.read("get_lesson", LessonStory, lesson=lesson)
-        kept = {} if current.has_own_title else {"title": ""}
-        return current.model_copy(update=kept | wording).meaning
+        return current.edited(changes).meaning
 
     async def _count_repeat(self, held: Remembered, occurrence: str) -> None:
         """A held duplicate is one more occurrence of its match. A conflict never is."""

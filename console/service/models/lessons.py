@@ -38,6 +38,12 @@ class Wording(Model):
         """False when the title is only the beginning of the body."""
         return not " ".join(self.body.split()).startswith(self.title.removesuffix("…"))
 
+    def edited(self, changes: "Draft") -> "Wording":
+        """What it would say after these changes. A derived title is left for the store to make."""
+        derived = {} if self.has_own_title else {"title": ""}
+        given = changes.model_dump(include=set(Wording.model_fields), exclude_none=True)
+        return self.model_copy(update=derived | given)
+
 
 class Draft(Model):
     """What a writer sends. In an edit, None leaves a field alone and "" or [] empties it."""
