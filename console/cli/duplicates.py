@@ -1,5 +1,6 @@
 """Commands that find and settle duplicates and conflicts."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -15,7 +16,7 @@ from console.cli.store import connect
 from console.cli.wording import dotted, print_diff, whole_text
 from console.service.client import Service
 from console.service.models import Cluster, ClusterKind, Draft, Lesson, Outcome
-from console.service.session import every_row
+from console.service.paging import all_rows
 from console.text import counted, short_id
 
 _PAGE = 100
@@ -122,9 +123,7 @@ async def keep_apart(
 
 
 async def _clusters(service: Service, kind: ClusterKind, limit: int | None) -> list[Cluster]:
-    size = min(limit or _PAGE, _PAGE)
-    rows = every_row(lambda after: service.duplicates.page(kind, after=after, limit=size), limit)
-    return [cluster async for cluster in rows]
+    return await all_rows(partial(service.duplicates.page, kind), limit, page_size=_PAGE)
 
 
 def _tally(number: int, noun: str, plural: str, arguments: str) -> str:

@@ -1,5 +1,6 @@
 """Commands that find lessons."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import typer
@@ -18,7 +19,7 @@ from console.service.models import (
     SearchResults,
     SearchSort,
 )
-from console.service.session import every_row
+from console.service.paging import all_rows
 from console.text import short_id
 
 After = Annotated[
@@ -150,12 +151,8 @@ async def list_lessons(
         created_after=created_after,
         updated_after=updated_after,
     )
-    size = min(limit or _PAGE, _PAGE)
     async with connect() as service:
-        rows = every_row(
-            lambda after: service.lessons.page(where, sort, after=after, limit=size), limit
-        )
-        lessons = [lesson async for lesson in rows]
+        lessons = await all_rows(partial(service.lessons.page, where, sort), limit, page_size=_PAGE)
     empty = "No lesson fits."
     if where == LessonFilter():
         empty = (

@@ -1,5 +1,6 @@
 """The event log, and undo."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -10,7 +11,7 @@ from console.cli.parameters import Limit
 from console.cli.store import connect
 from console.cli.wording import when
 from console.service.models import Event, Undone
-from console.service.session import every_row
+from console.service.paging import all_rows
 
 _COLUMNS = (
     Column("Event", right=True, tone="name"),
@@ -37,15 +38,9 @@ async def log(
         lessondesk log --limit 20
         lessondesk log --lesson 3f2a9c1e --action vote
     """
-    size = min(limit or _PAGE, _PAGE)
     async with connect() as service:
-        rows = every_row(
-            lambda after: service.log.page(
-                actor=actor, action=action, lesson=lesson, after=after, limit=size
-            ),
-            limit,
-        )
-        events = [event async for event in rows]
+        page = partial(service.log.page, actor=actor, action=action, lesson=lesson)
+        events = await all_rows(page, limit, page_size=_PAGE)
     table(_COLUMNS, map(_row, events), "No events.")
     return {"events": events}
 

@@ -1,5 +1,6 @@
 """The inbox's commands."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import typer
@@ -13,7 +14,6 @@ from console.cli.parameters import Limit
 from console.cli.store import connect
 from console.cli.wording import (
     dotted,
-    edited,
     headline,
     label_text,
     print_diff,
@@ -24,7 +24,7 @@ from console.cli.wording import (
 from console.errors import LessondeskError
 from console.service.client import Service
 from console.service.models import Decision, Draft, Match, Submission
-from console.service.session import every_row
+from console.service.paging import all_rows
 from console.text import counted, short_id
 
 SubmissionId = Annotated[
@@ -63,15 +63,9 @@ async def list_pending(
         lessondesk pending list
         lessondesk pending list PAY-212 --status rejected
     """
-    size = min(limit or _PAGE, _PAGE)
     async with connect() as service:
-        rows = every_row(
-            lambda after: service.inbox.page(
-                status=status, topic=topic, author=author, after=after, limit=size
-            ),
-            limit,
-        )
-        submissions = [submission async for submission in rows]
+        page = partial(service.inbox.page, status=status, topic=topic, author=author)
+        submissions = await all_rows(page, limit, page_size=_PAGE)
     is_whole_inbox = status == "pending" and not (topic or author)
     empty = "Nothing is waiting." if is_whole_inbox else "No submission fits."
     table(_COLUMNS, map(_row, submissions), empty)
@@ -185,7 +179,7 @@ async def _show_fresh_diff(
     service: Service, submission: str, changes: Draft, error: LessondeskError
 ) -> None:
     current = await service.lessons.get(error.details["lesson_id"])
-    proposed = edited(await service.inbox.get(submission), changes)
+    proposed = (await service.inbox.get(submission)).edited(changes)
     print_diff(current, proposed, (f"Now · revision {current.revision}", "Proposed"))
     error.hint = f"Read the fresh diff, then pass --revision {current.revision}."
 

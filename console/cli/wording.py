@@ -5,7 +5,7 @@ from typing import Any
 
 from console.cli.output import Part, Tone, Toned, on_terminal, say
 from console.diff import Span, word_diff
-from console.service.models import Draft, Link, Match, Wording
+from console.service.models import Link, Match, Wording
 from console.similarity.verdicts import Cause
 from console.text import ago, short_id
 
@@ -29,13 +29,6 @@ def whole_text(wording: Wording) -> str:
         wording.context and f"Context: {wording.context}",
     ]
     return "\n".join(line for line in lines if line)
-
-
-def edited(wording: Wording, changes: Draft) -> Wording:
-    """What the text would read after these changes."""
-    derived = {} if wording.has_own_title else {"title": ""}
-    given = changes.model_dump(include=set(Wording.model_fields), exclude_none=True)
-    return wording.model_copy(update=derived | given)
 
 
 def when(moment: datetime) -> str:

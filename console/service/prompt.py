@@ -7,8 +7,8 @@ from console.files.decoding import read_text
 from console.files.quoting import quoted, quoted_line
 from console.service.client import Service
 from console.service.models import GENERAL, Lesson, LessonFilter
+from console.service.paging import all_rows
 from console.service.rules_plan import rule_text
-from console.service.session import every_row
 from console.text import short_id
 
 _BASE_PROMPT = (
@@ -28,7 +28,8 @@ async def trusted_lessons(service: Service, project: str, limit: int | None = No
     lessons: dict[str, Lesson] = {}
     for place in ({"topic": project}, {"topic": GENERAL}, {}, {"scope": "global"}):
         where = LessonFilter.model_validate({"trusted": True, **place})
-        found = await _strongest(service, where, limit)
+        page = partial(service.lessons.page, where, "strongest")
+        found = await all_rows(page, limit, page_size=500)
         lessons |= {lesson.id: lesson for lesson in found if lesson.kind != "rule"}
     return list(lessons.values())[:limit]
 
@@ -42,8 +43,3 @@ def lesson_passage(lesson: Lesson) -> str:
     text = f"{lesson.body}\n\nRecommendation: {lesson.recommendation}" if advice else lesson.body
     name = quoted_line(f"{lesson.title} ({lesson.topic}, id {short_id(lesson.id)})")
     return f"### Lesson: {name}\n\n{quoted(text)}"
-
-
-async def _strongest(service: Service, where: LessonFilter, limit: int | None) -> list[Lesson]:
-    page = partial(service.lessons.page, where, "strongest", limit=limit or 500)
-    return [lesson async for lesson in every_row(lambda after: page(after=after), limit)]

@@ -17,9 +17,9 @@ from console.service.models import (
     Submission,
 )
 from console.service.models.rules import RuleChange, RulesSync
+from console.service.paging import all_rows
 from console.service.project import project_name, rules_root
 from console.service.rules_plan import Plan, TeamRules, about_entry
-from console.service.session import every_row
 from console.text import short_id
 
 
@@ -129,12 +129,11 @@ class Rules:
         return _as_topic(project or "") or self.project
 
     async def _lessons(self, where: LessonFilter) -> list[Lesson]:
-        page = partial(self._service.lessons.page, where, "oldest")
-        return [lesson async for lesson in every_row(lambda after: page(after=after))]
+        return await all_rows(partial(self._service.lessons.page, where, "oldest"), page_size=100)
 
     async def _submissions(self, topic: str | None, status: str) -> list[Submission]:
-        page = partial(self._service.inbox.page, status=status, topic=topic, kind="rule", limit=100)
-        return [submission async for submission in every_row(lambda after: page(after=after))]
+        page = partial(self._service.inbox.page, status=status, topic=topic, kind="rule")
+        return await all_rows(page, page_size=100)
 
 
 def _as_topic(project: str) -> str:
