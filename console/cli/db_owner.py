@@ -14,7 +14,7 @@ from console.schema import SCHEMA_VERSION, install_script
 from console.service import owner as owning
 from console.service.connect import embedded_store, remote_address
 from console.service.first_run import login_name
-from console.service.keys import Address, key_hash
+from console.service.keys import Address
 from console.service.login import keep_own_key
 
 
@@ -124,12 +124,7 @@ def _keep_if_own(owner: owning.Connection, api_key: str, *, is_only_admin: bool)
     store = embedded_store(given)
     stored = store.admin_key() if store.key_file.exists() else ""
     in_use = given.api_key.get_secret_value() if given.api_key and not given.demo else stored
-    if not _works(owner, stored):
+    if not owning.key_works(owner, stored):
         store.keep_admin_key(api_key)
-    if is_only_admin or not _works(owner, in_use):
+    if is_only_admin or not owning.key_works(owner, in_use):
         say(keep_own_key(given, api_key))
-
-
-def _works(owner: owning.Connection, api_key: str) -> bool:
-    query = "select from lessondesk.keys where hash = %s and not revoked"
-    return bool(owner.execute(query, [key_hash(api_key.strip())]).rowcount)

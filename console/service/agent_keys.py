@@ -4,15 +4,13 @@ import re
 import socket
 from pathlib import Path
 
-from pydantic import SecretStr
-
 from console.config import Settings, data_dir
 from console.errors import LessondeskError, UnavailableError
 from console.files.atomic import write_atomic
 from console.files.decoding import read_text
 from console.service.client import Service
 from console.service.connect import open_service
-from console.service.keys import read_key_or_code
+from console.service.keys import as_settings, read_key_or_code
 
 
 def key_file(agent: str) -> Path:
@@ -35,9 +33,7 @@ def as_agent(settings: Settings, agent: str) -> Settings:
             f"Run `lessondesk setup {agent}` in the project.",
         )
     store = address.model_dump() if address else {}
-    secrets = {name: store.get(name) for name in ("supabase_key", "database_url")}
-    wrapped = {name: SecretStr(value) for name, value in secrets.items() if value}
-    return settings.model_copy(update=store | wrapped | {"api_key": SecretStr(api_key)})
+    return settings.model_copy(update=as_settings(store | {"api_key": api_key}))
 
 
 def refuse_demo(settings: Settings) -> None:

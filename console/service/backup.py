@@ -8,7 +8,14 @@ from console.embedded.store import EmbeddedStore
 from console.errors import LessondeskError
 from console.service.first_run import login_name
 from console.service.keys import key_hash, new_key
-from console.service.owner import Connection, connect_as_owner, in_schema, migrate, stored_version
+from console.service.owner import (
+    Connection,
+    connect_as_owner,
+    in_schema,
+    key_works,
+    migrate,
+    stored_version,
+)
 
 _INCOMING = "lessondesk_incoming"
 
@@ -43,11 +50,9 @@ def restore(store: EmbeddedStore, file: Path) -> Path:
 def _key_for_restored(store: EmbeddedStore, owner: Connection) -> str:
     """The local key if the backup knows it. Else an admin gets one more, and keeps their others."""
     local = store.admin_key() if store.key_file.exists() else ""
+    if key_works(owner, local):
+        return local
     with in_schema(owner):
-        if owner.execute(
-            "select from keys where hash = %s and not revoked", [key_hash(local)]
-        ).rowcount:
-            return local
         owner.execute(
             """insert into keys (team_id, member_id, hash)
                select team_id, id, %s from members where role = 'admin' and not revoked

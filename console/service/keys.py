@@ -3,6 +3,9 @@
 import base64
 import hashlib
 import secrets
+from collections.abc import Mapping
+
+from pydantic import SecretStr
 
 from console.embedded.store import CLIENT
 from console.errors import LessondeskError
@@ -67,3 +70,12 @@ def read_key_or_code(pasted: str) -> tuple[str, Address | None]:
             "invalid", "The join code is damaged or cut short", "Paste the whole of it."
         ) from None
     return invitation.api_key, invitation.address
+
+
+def as_settings(values: Mapping[str, str | None]) -> dict[str, str | SecretStr | None]:
+    """A key and an address in the types that `Settings` holds: `model_copy` converts nothing."""
+    secret = ("api_key", "supabase_key", "database_url")
+    return {
+        name: SecretStr(value) if value and name in secret else value
+        for name, value in values.items()
+    }

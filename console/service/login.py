@@ -3,13 +3,11 @@
 import os
 from pathlib import Path
 
-from pydantic import SecretStr
-
 from console.config import Settings, save_settings
 from console.embedded.store import Say
 from console.errors import LessondeskError
 from console.service.connect import embedded_store, open_service, remote_address
-from console.service.keys import Address, read_key_or_code
+from console.service.keys import Address, as_settings, read_key_or_code
 from console.service.models import Identity
 
 
@@ -19,7 +17,7 @@ async def log_in(settings: Settings, pasted: str, say: Say) -> tuple[Identity, P
     if not api_key:
         raise LessondeskError("invalid", "No key was given", "Paste a join code or a key.")
     changes = _way_to(address or _configured_address(settings), settings) | {"api_key": api_key}
-    trial = settings.model_copy(update={**_typed(changes), "lessons_file": None})
+    trial = settings.model_copy(update={**as_settings(changes), "lessons_file": None})
     async with open_service(trial, say, create=False) as service:
         identity = await service.session.identity()
     return identity, save_settings(changes)
@@ -56,11 +54,3 @@ def _way_to(address: Address, settings: Settings) -> dict[str, str | None]:
     if address.backend == "supabase":  # a database_url beside it is the owner's, and stays
         return address.model_dump(exclude={"database_url"})
     return address.model_dump() | {"backend": "postgres"}
-
-
-def _typed(changes: dict[str, str | None]) -> dict[str, str | SecretStr | None]:
-    secrets = ("api_key", "supabase_key", "database_url")
-    return {
-        name: SecretStr(value) if value and name in secrets else value
-        for name, value in changes.items()
-    }

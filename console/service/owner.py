@@ -71,6 +71,11 @@ def has_team(owner: Connection) -> bool:
     return bool(owner.execute("select from lessondesk.members limit 1").rowcount)
 
 
+def key_works(owner: Connection, api_key: str) -> bool:
+    query = "select from lessondesk.keys where hash = %s and not revoked"
+    return bool(owner.execute(query, [key_hash(api_key.strip())]).rowcount)
+
+
 def create_team(owner: Connection, team: str, admin: str, api_key: str | None = None) -> NewKey:
     api_key = api_key or new_key()
     with in_schema(owner):
