@@ -13,6 +13,7 @@ import psutil
 
 from console.embedded.account import SYSTEM_DATA, account_for
 from console.embedded.programs import installed_programs
+from console.embedded.sockets import SOCKET_NAME
 from console.errors import LessondeskError
 
 SUPERUSER = "postgres"
@@ -124,7 +125,7 @@ class Server:
             ):
                 time.sleep(0.05)
         self._lock_file.unlink(missing_ok=True)
-        (sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
+        (sockets / f"{SOCKET_NAME}.lock").unlink(missing_ok=True)
 
     def _fresh_folder(self) -> Path:
         if self.account.is_other_user:

@@ -25,7 +25,8 @@ def systemd_unit() -> str:
         for name in _PLACES
         if os.environ.get(name)
     }
-    command = f"{_quoted(sys.executable)} -m console --backend embedded db"
+    # -P keeps a package named `console` in the working folder from standing in for ours.
+    command = f"{_quoted(sys.executable)} -P -m console --backend embedded db"
     return "\n".join(
         [
             "[Unit]",

@@ -53,6 +53,7 @@ def test_an_embedded_store_is_shared_rekeyed_backed_up_and_stopped(newcomer, hom
     shared = newcomer.json("db", "start", "--share")
     assert tomllib.loads(shared["site_config"])["database_url"] == shared["database_url"]
     assert f'Environment="LESSONDESK_HOME={home}"' in shared["systemd_unit"]
+    assert " -P -m console " in shared["systemd_unit"]
     (site_folder := tmp_path / "site" / "lessondesk").mkdir(parents=True)
     (site_folder / "config.toml").write_text(shared["site_config"])
     assert newcomer.json("whoami")["backend"] == "embedded"
