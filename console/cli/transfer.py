@@ -183,8 +183,9 @@ def _report_sync(synced: Synced) -> None:
     _report_skipped(synced.skipped)
     if synced.waiting:
         say(
-            f"Still in the outbox: {counted(synced.waiting, 'action')} made with another key, "
-            "whose next change sends what waits. `sync --adopt` sends it as yours."
+            f"Still in the outbox: {counted(synced.waiting, 'action')}. One made with another key "
+            "is sent before that key's next change, or as yours by `sync --adopt`. One on a lesson "
+            "that only the file has waits until an admin runs `sync`."
         )
 
 

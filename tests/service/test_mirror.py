@@ -225,6 +225,26 @@ async def test_another_keys_waiting_vote_never_becomes_the_admins_unasked(
     assert ((await mirrored.lessons.get(NODE)).upvotes, entry(path, NODE)["upvotes"]) == (2, 2)
 
 
+async def test_a_members_offline_actions_wait_until_an_admin_has_imported_their_lessons(
+    mirrored, team, path, gateway
+):
+    member = await team.join("dev", lessons_file=path)
+    member.session.patience = 0
+    go_offline(gateway)
+    await member.curation.vote(NODE, "up")
+    await member.curation.remove(RETRIES)
+    come_back(gateway)
+    report = await member.session.file.sync()
+    assert (report.replayed, report.waiting) == (0, 2)
+
+    await mirrored.session.file.sync()
+    report = await member.session.file.sync()
+    assert (report.replayed, report.waiting) == (2, 0)
+    assert ((await mirrored.lessons.get(NODE)).upvotes, entry(path, NODE)["upvotes"]) == (2, 2)
+    [request] = (await mirrored.inbox.page()).rows
+    assert (request.type, request.title) == ("removal", RETRIES)
+
+
 async def test_importing_the_file_does_not_count_a_waiting_vote_twice(mirrored, path, gateway):
     go_offline(gateway)
     await mirrored.curation.vote(NODE, "up")

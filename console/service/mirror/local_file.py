@@ -20,6 +20,15 @@ from console.service.models.transfers import FileChange, Imported, Synced
 from console.service.session import Session, every_row
 
 _MOST_ROUNDS = 5
+# Faults of the set-up. They say nothing of an action, which can be sent once they are mended.
+_PASSING = (
+    "unauthorized",
+    "read_only",
+    "bad_setting",
+    "schema_missing",
+    "schema_newer",
+    "store_error",
+)
 
 
 class LocalFile:
@@ -39,7 +48,7 @@ class LocalFile:
         return [row for row in rows if not stored.of(row)]
 
     async def bring_in(self, rows: Sequence[LessonRow]) -> Imported:
-        if rows and (await self._store.identity()).role != "admin":
+        if rows and not await self._may_import():
             reason = "it is only in the local file, until an admin runs `lessondesk sync`"
             return Imported(skipped=[Skipped(place=row.place, reason=reason) for row in rows])
         # The file's counts include the votes that still wait, which would then count twice.
@@ -69,7 +78,8 @@ class LocalFile:
         for waiting in self.outbox.read():
             if anyones or waiting.key_mark == self.key_mark:
                 try:
-                    await self._replay(waiting)
+                    if not await self._replay(waiting):
+                        continue
                     report.replayed += 1
                 except LessondeskError as error:
                     if not _is_final(error):
@@ -116,10 +126,13 @@ class LocalFile:
         with editing(self.path) as document:
             return entries.follow(document, stored, ids, fields)
 
-    async def _replay(self, waiting: Waiting) -> None:
+    async def _replay(self, waiting: Waiting) -> bool:
+        """False if it must wait on: only the file has its lesson, and only an admin may import."""
         imported = await self.bring_in(await self.unknown([waiting.lesson]))
         lesson = (await look_up(self._store, [waiting.lesson])).of(waiting.lesson)
         if lesson is None:
+            if not await self._may_import():
+                return False
             raise LessondeskError("not_found", "; ".join(row.reason for row in imported.skipped))
         is_removal = waiting.action == "remove"
         await self._store.write(
@@ -131,6 +144,10 @@ class LocalFile:
             reason=waiting.reason,
             direction=None if is_removal else waiting.action,
         )
+        return True
+
+    async def _may_import(self) -> bool:
+        return (await self._store.identity()).role == "admin"
 
     async def _ids_from_files(self) -> set[str]:
         where = {"extras": {"origin": PLAYBOOK_ORIGIN}}
@@ -144,8 +161,7 @@ class LocalFile:
 
 def _is_final(error: LessondeskError) -> bool:
     """Whether the store refused the action itself, so that sending it again cannot help."""
-    passing = ("unauthorized", "read_only", "schema_newer", "store_error")
-    return not isinstance(error, UnavailableError) and error.code not in passing
+    return not isinstance(error, UnavailableError) and error.code not in _PASSING
 
 
 def _mark(data: bytes) -> str:
