@@ -11,7 +11,7 @@ import numpy as np
 from console.service.client import Service
 from console.service.models import ScanProgress, ScanReport
 from console.service.scan_store import ScanItem, ScanPlan, ScanStore
-from console.similarity.clusters import Clusterer, Entry
+from console.similarity.clusters import Clusterer, Entry, title_words
 from console.similarity.embeddings import Embedder
 from console.similarity.vector_index import Vectors
 from console.similarity.word_vectors import WordEmbedder
@@ -108,7 +108,7 @@ class _Scan:
 
 
 def _entries(items: Sequence[ScanItem]) -> list[Entry]:
-    return [Entry(item.id, item.scope, item.title_key, item.apart) for item in items]
+    return [Entry(item.id, item.scope, title_words(item.title_key), item.apart) for item in items]
 
 
 def _vectors(items: Sequence[ScanItem]) -> Vectors:

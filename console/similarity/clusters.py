@@ -27,6 +27,11 @@ NEGATION_LIKENESS = 0.8
 TITLE_CERTAINTY = 0.5
 
 
+def title_words(title: str) -> str:
+    """The same for titles of the same words: "Caching: Redis caching" and "Redis caching"."""
+    return " ".join(sorted({word.strip(":,.") for word in title.split()}))
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """A lesson. Only those of one `scope` are compared, and never those kept `apart`."""

@@ -43,7 +43,7 @@ def _swapped_choice(pair: Pair) -> Swap | None:
 
 def _sides(sentence: Sentence) -> tuple[set[str], set[str]]:
     advice = [word for word in sentence.content if not word.in_aside]
-    favoured = {word.key for word in advice if not word.denied}
+    favoured = {word.key for word in advice if not word.denied} - sentence.label
     refused = {word.key for word in advice if word.denied}
     return favoured - refused, refused - favoured
 

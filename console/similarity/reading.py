@@ -182,6 +182,7 @@ def _mark_amounts(text: str, words: list[Word]) -> None:
 
 def _mark_clauses(words: list[Word]) -> None:
     _resolve_choices(words)
+    _join_denied_lists(words)
     clause: list[Word] = []
     number, in_aside = 0, False
     for word in words:
@@ -204,6 +205,24 @@ def _resolve_choices(words: list[Word]) -> None:
             word.role, prefers = Role.INSTEAD, False
         elif word.folded == "not" and previous.folded not in grammar.AUXILIARIES:
             word.role = Role.INSTEAD
+
+
+def _join_denied_lists(words: list[Word]) -> None:
+    """In "never log tokens, keys or names" the commas end no clause, so all three are denied."""
+    commas: list[Word] | None = None
+    for previous, word in zip([None, *words], words, strict=False):
+        if word.role is Role.NOT:
+            commas = []
+        elif commas is None:
+            continue
+        elif word.folded == ",":
+            commas.append(word)
+        elif word.folded == "or" and commas and commas != [previous]:
+            for comma in commas:
+                comma.role = Role.FILLER
+            commas = None
+        elif word.role in (Role.BREAK, Role.ASIDE) or (commas and word.folded in grammar.CHOOSERS):
+            commas = None
 
 
 def _mark_denials(clause: list[Word]) -> None:

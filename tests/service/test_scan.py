@@ -74,12 +74,22 @@ async def test_a_later_scan_compares_only_what_is_new(team, model, few, monkeypa
     monkeypatch.setattr(scanning, "_FEW", few)
     admin = team.service(team.keys["lead"], embedding_model=model)
     repeats = {await team.write(LINT), await team.write(LINT_AGAIN)}
-    namesakes = {await team.write("Rotate the signing keys", title="Chores")}
+    namesakes = {await team.write("Rotate the signing keys", title="Weekly chores")}
     await scan(admin)
     repeats.add(await team.write(LINT_ONCE_MORE, topic="SHOP"))
-    namesakes.add(await team.write("Water the office plants", title="CHORES"))
+    namesakes.add(await team.write("Water the office plants", title="WEEKLY CHORES"))
     assert (await scan(admin)).compared == 2
     assert await clusters(admin) == [repeats, namesakes]
+
+
+@one_backend
+async def test_titles_of_the_same_words_cluster(team, admin):
+    pair = {
+        await team.write("Chose it for the shop", title="Caching: Redis caching"),
+        await team.write("Pages load twice as fast", title="Redis caching"),
+    }
+    await scan(admin)
+    assert await clusters(admin) == [pair]
 
 
 @one_backend

@@ -73,6 +73,7 @@ def test_a_cause_says_what_changed():
         ("Do not enable tracing", "Disable tracing"),
         ("Never log tokens", "Keep tokens out of logs"),
         ("Run the linter and the formatter", "Run the formatter and the linter"),
+        ("Never log tokens, keys or names", "Do not log keys, names or tokens"),
         ("Don't forget to bump the version", "Bump the version"),
     ],
 )

@@ -14,12 +14,14 @@ begin
   return array(
     select distinct seen.id
     from distinctions d, unnest(d.lesson_ids, d.revisions) seen(id, revision)
-    where d.lesson_ids @> array[l.id] and d.revisions[array_position(d.lesson_ids, l.id)] = l.revision
-      and seen.id <> l.id and seen.revision = (select other.revision from lessons other where other.id = seen.id));
+    where d.lesson_ids @> array[l.id]
+      and d.revisions[array_position(d.lesson_ids, l.id)] = l.revision
+      and seen.id <> l.id
+      and seen.revision = (select other.revision from lessons other where other.id = seen.id));
 end $$;
 
 -- A cluster's lessons that are live, as the scan saw them, and not kept apart from a closer one.
--- At most as many as one merge can take in.
+-- A huge cluster shows its closest 200; the rest follow once those are settled.
 create function standing_lessons(cluster uuid) returns table (lesson lessons, similarity numeric)
 language plpgsql stable as $$
 declare
@@ -98,7 +100,8 @@ declare
   page clusters[] := array(
     select c from clusters c
     where c.team_id = me.team_id and c.kind = wanted and c.open
-      and (c.certainty, c.id) < (coalesce((after ->> 0)::numeric, 2), coalesce((after ->> 1)::uuid, me.team_id))
+      and (c.certainty, c.id) <
+        (coalesce((after ->> 0)::numeric, 2), coalesce((after ->> 1)::uuid, me.team_id))
     order by c.certainty desc, c.id desc limit size + 1);
 begin
   return jsonb_build_object(
@@ -116,7 +119,8 @@ declare
   distinction distinctions;
 begin
   if me.replay is not null then return me.replay; end if;
-  select gen_random_uuid(), me.team_id, array_agg(id order by place), array_agg(revision order by place), now()
+  select gen_random_uuid(), me.team_id, array_agg(id order by place),
+         array_agg(revision order by place), now()
   into distinction
   from (
     select l.id, l.revision, min(place) as place

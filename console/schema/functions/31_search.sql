@@ -37,7 +37,8 @@ begin
   into rare, ids, weights
   from (select t.*, sum(t.uses) over (order by t.ordinality) as spent
         from unnest(terms) with ordinality t) running, unnest(running.ids) id;
-  common := array(select t from unnest(terms) t where t.uses > 0 and not t.ids && coalesce(rare, '{}'));
+  common := array(
+    select t from unnest(terms) t where t.uses > 0 and not t.ids && coalesce(rare, '{}'));
 
   execute format($query$
     select array(
@@ -51,7 +52,8 @@ begin
             select s.subject_id, s.searched from stems s
             where s.searched && $5 and s.searched && $6 and not s.searched && $2 limit $7)
         ) s order by weight desc offset 0
-      ) ranked, lateral (select l.id from lessons l where l.id = ranked.subject_id and %s offset 0) l
+      ) ranked,
+        lateral (select l.id from lessons l where l.id = ranked.subject_id and %s offset 0) l
       limit 200)$query$, conditions)
   into best using me, coalesce(rare, '{}'), ids, weights, (common[1]).ids,
     coalesce((common[2]).ids, (common[1]).ids), budget / 2;
@@ -73,10 +75,12 @@ begin
     select array(
       select l.id from (
         select * from (
-          select v.subject_id, case when v.width = vector_dims($3) then -(v.embedding <#> $3) end as cosine
+          select v.subject_id,
+            case when v.width = vector_dims($3) then -(v.embedding <#> $3) end as cosine
           from vectors v where v.team_id in (($1).team_id, global_team()) and v.model = $2 offset 0
         ) measured where cosine >= $4 order by cosine desc offset 0
-      ) ranked, lateral (select l.id from lessons l where l.id = ranked.subject_id and %s offset 0) l
+      ) ranked,
+        lateral (select l.id from lessons l where l.id = ranked.subject_id and %s offset 0) l
       limit 200)$query$, conditions)
   into best using me, m.model, m.embedding, bar;
   return best;
@@ -121,7 +125,8 @@ returns setof hit language sql stable as $$
       l.score::float8 / 10 as score,
       least(ln(1 + l.use_count) / ln(101), 1) as use,
       power(0.5, least(greatest(extract(epoch from now() - greatest(
-        l.last_used_at, l.last_occurred_at, l.updated_at))::float8, 0) / 86400 / 90, 100)) as recency) parts
+        l.last_used_at, l.last_occurred_at, l.updated_at))::float8, 0)
+        / 86400 / 90, 100)) as recency) parts
   where l.id = any(candidates) and is_relevant(words, matched, meaning, bar)
 $$;
 

@@ -5,14 +5,16 @@
 create function unplace(these uuid[]) returns void language plpgsql set enable_seqscan = off as $$
 declare
   freed uuid[] := these || array(
-    select p.lesson_id from placements p where p.leader_id = any(these) and p.leader_id <> p.lesson_id);
+    select p.lesson_id from placements p
+    where p.leader_id = any(these) and p.leader_id <> p.lesson_id);
   touched uuid[] := array(
     select m.cluster_id from cluster_lessons m where m.lesson_id = any(freed));
 begin
   delete from placements p where p.lesson_id = any(freed);
   delete from cluster_lessons m where m.lesson_id = any(freed);
   delete from clusters c
-  where c.id = any(touched) and (select count(*) from cluster_lessons m where m.cluster_id = c.id) < 2;
+  where c.id = any(touched)
+    and (select count(*) from cluster_lessons m where m.cluster_id = c.id) < 2;
   perform refresh_clusters(touched);
   insert into unscanned select l.id, l.team_id from lessons l
   where l.id = any(freed) and l.state = 'live' order by l.created_at on conflict do nothing;
@@ -41,7 +43,7 @@ create function first_id() returns uuid language sql immutable as $$
   select '00000000-0000-0000-0000-000000000000'::uuid
 $$;
 
--- The first `most` texts after an id that the guard compares with, and that lack this model's vector.
+-- The first `most` texts after an id that the guard reads and that lack this model's vector.
 -- Each kind is read in order and only as far as needed, or paging would be quadratic.
 create function unembedded(team uuid, tag text, after uuid, most int) returns setof uuid
 language sql stable set enable_seqscan = off as $$
@@ -52,7 +54,8 @@ language sql stable set enable_seqscan = off as $$
   union
   (select id from (
     select l.id from lessons l
-    where l.team_id = team and l.state <> 'live' and not l.purged and not l.withdrawn and l.id > after
+    where l.team_id = team and l.state <> 'live' and not l.purged and not l.withdrawn
+      and l.id > after
     union all
     select s.id from submissions s
     where s.team_id = team and s.status = 'rejected' and s.type in ('lesson', 'edit')
@@ -104,12 +107,14 @@ $$;
 
 -- A page is about a second's work for the model.
 create function public.list_unembedded(p_api_key text, p_model text, p_after uuid default null)
-returns jsonb language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_custom_plan as $$
+returns jsonb language plpgsql stable
+set enable_seqscan = off set plan_cache_mode = force_custom_plan as $$
 declare
   me caller := reader(p_api_key, 'admin');
 begin
   return scan_page(array(
-    select jsonb_build_object('cursor', page.id, 'id', page.id, 'revision', l.revision, 'text', coalesce(
+    select jsonb_build_object(
+      'cursor', page.id, 'id', page.id, 'revision', l.revision, 'text', coalesce(
       (select scan_text(s.title, s.body, s.recommendation) from submissions s where s.id = page.id),
       scan_text(l.title, l.body, l.recommendation)))
     from unembedded(me.team_id, p_model, coalesce(p_after, first_id()), 250) page(id)
@@ -130,13 +135,15 @@ begin
   tag := required_text(p_model, 'model', 300);
   with given as materialized (
     select distinct on (id) id, revision, l2_normalize(embedding::vector)::halfvec as embedding
-    from jsonb_to_recordset(json_list(p_vectors, 'vectors', 1000)) given(id uuid, revision int, embedding text)
+    from jsonb_to_recordset(json_list(p_vectors, 'vectors', 1000))
+      given(id uuid, revision int, embedding text)
   )
   insert into vectors
   select given.id, me.team_id, subject.topic, tag, vector_dims(given.embedding), given.embedding
   from given, lateral (
     select l.topic from lessons l
-    where l.id = given.id and l.team_id = me.team_id and l.revision = given.revision and not l.purged
+    where l.id = given.id and l.team_id = me.team_id and l.revision = given.revision
+      and not l.purged
     union all
     select s.topic from submissions s
     where s.id = given.id and s.team_id = me.team_id and s.text_hash is not null) subject
@@ -160,7 +167,8 @@ $$;
 
 -- With `p_by_words`, the lessons that have no vector of the model; otherwise those that have one.
 create function public.list_unscanned(
-  p_api_key text, p_model text default null, p_by_words boolean default false, p_after bigint default 0
+  p_api_key text, p_model text default null, p_by_words boolean default false,
+  p_after bigint default 0
 ) returns jsonb language plpgsql stable set enable_seqscan = off as $$
 declare
   me caller := reader(p_api_key, 'admin');
@@ -220,7 +228,8 @@ set enable_seqscan = off set plan_cache_mode = force_custom_plan as $$
 declare
   me caller := reader(p_api_key, 'admin');
   near uuid[] := coalesce((
-    select leaders_near(l, p_model) from lessons l where l.id = p_near and l.team_id = me.team_id), '{}');
+    select leaders_near(l, p_model) from lessons l
+    where l.id = p_near and l.team_id = me.team_id), '{}');
   page jsonb := scan_page(array(
     select scan_entry(l, page.embedding, p_by_words) || jsonb_build_object('cursor', page.lesson_id)
     from (
@@ -229,7 +238,8 @@ declare
           select v.embedding from vectors v where v.subject_id = p.lesson_id and v.model = p_model
         ) as embedding from placements p
         where p.team_id = me.team_id and p.leader_id = p.lesson_id
-          and (p_near is null or p.lesson_id = any(near)) and (p_after is null or p.lesson_id > p_after)
+          and (p_near is null or p.lesson_id = any(near))
+          and (p_after is null or p.lesson_id > p_after)
         order by p.lesson_id offset 0) leader
       where (embedding is null) = p_by_words limit 800) page,
       lateral (select l from lessons l where l.id = page.lesson_id offset 0) found(l)
@@ -255,11 +265,14 @@ begin
 end $$;
 call expose('public.list_scan_texts');
 
-create type placement as (id uuid, revision int, leader_id uuid, certainty numeric, conflicts jsonb);
+create type placement as (
+  id uuid, revision int, leader_id uuid, certainty numeric, conflicts jsonb
+);
 
 -- Puts a lesson in a cluster with another: in the one that the other leads, or a new one.
-create function cluster_with(team uuid, of_kind text, leader_id uuid, p placement, certainty numeric)
-returns uuid language plpgsql as $$
+create function cluster_with(
+  team uuid, of_kind text, leader_id uuid, p placement, certainty numeric
+) returns uuid language plpgsql as $$
 declare
   cluster uuid := (
     select m.cluster_id from cluster_lessons m
@@ -269,7 +282,8 @@ begin
     insert into clusters (team_id, kind, certainty) values (team, of_kind, certainty)
     returning id into cluster;
     insert into cluster_lessons
-    select cluster, l.id, l.revision, 1, of_kind = 'duplicate' from lessons l where l.id = leader_id;
+    select cluster, l.id, l.revision, 1, of_kind = 'duplicate'
+    from lessons l where l.id = leader_id;
   end if;
   insert into cluster_lessons values (cluster, p.id, p.revision, certainty, false);
   return cluster;
@@ -286,7 +300,8 @@ declare
   touched uuid[] := '{}';
 begin
   if me.replay is not null then return me.replay; end if;
-  for p in select * from jsonb_populate_recordset(null::placement, json_list(p_placements, 'placements', 1000))
+  for p in
+    select * from jsonb_populate_recordset(null::placement, json_list(p_placements, 'placements', 1000))
   loop
     continue when exists (
       select from (select p.leader_id union select jsonb_object_keys(p.conflicts)::uuid) other(id)
