@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import signal
 import time
 from contextlib import suppress
@@ -55,8 +56,8 @@ class Lessondesk(App[None], inherit_bindings=False):
         themes = load_themes(settings.theme)
         if settings.keymap:
             check_keymap(settings.keymap, [screen_class(name).KEYS for name in SCREENS])
-        # With this, NO_COLOR means the terminal's own colours and not shades of grey.
-        super().__init__(ansi_color=True)
+        # Without ansi_color, Textual takes NO_COLOR to mean shades of grey.
+        super().__init__(ansi_color="NO_COLOR" in os.environ)
         self.animation_level = "none"
         self.themes = list(themes)
         for theme in themes.values():
@@ -144,7 +145,7 @@ class Lessondesk(App[None], inherit_bindings=False):
         except Exception as error:
             self.trouble = as_error(error)
         else:
-            if self.trouble:
+            if self.trouble and self._message_stays_until:  # the complaint is out of date
                 self.clear_message(now=True)
             self.trouble = None
         if before != (self.pulse, self.trouble and self.trouble.code) and self.screen_stack:

@@ -149,6 +149,10 @@ class Form(Dialog):
             self.console.drafts[self._draft] = self.edits
         super().action_close()
 
+    def on_descendant_focus(self) -> None:
+        for label, widget in zip(self.query(Label), self._inputs.values(), strict=True):
+            label.set_class(widget is self.focused, "-focused")
+
     def on_input_submitted(self) -> None:
         self.console.call_later(self.action_save)
 

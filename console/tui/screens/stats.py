@@ -84,17 +84,19 @@ class StatsScreen(DeskScreen):
         column = (width - _GAP.cell_length * (across - 1)) // across
         title, number = self._places[self._cursor]
         cursor = "reverse" if self.app.no_color else ink.CURSOR
-        chart_height = max(2, min(6, (self.reader.size.height - 24) // 3)) if across > 2 else 1
+        chart_height = max(3, min(9, self.reader.size.height - 32)) if across > 2 else 5
         lines: ink.Lines = []
         for start in range(0, len(self._panels), across):
             band = self._panels[start : start + across]
-            if any(panel.title == title for panel in band):
-                self._cursor_lines = (len(lines), len(lines) + number + 1)
+            top = len(lines)
             drawn = [
                 draw_panel(p, column, number if p.title == title else None, cursor, chart_height)
                 for p in band
             ]
             lines += [*ink.beside(drawn, column, _GAP), ink.BLANK]
+            if any(panel.title == title for panel in band):
+                last_in_view = min(len(lines) - 2, top + self.reader.size.height - 1)
+                self._cursor_lines = (top, max(top + number + 1, last_in_view))
         return lines[:-1]
 
     def _move_to(self, cursor: int) -> None:
@@ -132,7 +134,7 @@ class StatsScreen(DeskScreen):
         destination = self.figure.leads_to
         if isinstance(destination, Query):
             await open_lessons(self, destination)
-        elif destination == "inbox":
-            await self.go("inbox")
+        elif destination == "inbox" or destination == "log":
+            await self.go(destination)
         elif isinstance(screen := await self.go("duplicates"), DuplicatesScreen):
             screen.show_kind(destination)

@@ -1,17 +1,17 @@
 """The statistics as panels of figures, each of which leads somewhere."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from textual.content import Content
 
-from console.service.models import Day, LessonFilter, Stats
+from console.service.models import LessonFilter, Stats
 from console.text import age
 from console.tui import ink
 from console.tui.screens.lesson_query import Query
 
-Destination = Query | Literal["inbox", "duplicate", "conflict"]
+Destination = Query | Literal["inbox", "log", "duplicate", "conflict"]
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _AGES = {
@@ -38,7 +38,7 @@ class Panel:
     figures: Sequence[Figure]
     note: str = ""
     bars: bool = False
-    days: Sequence[Day] = field(default_factory=list)
+    daily: Sequence[int] = ()
 
 
 def _lessons(name: str, **where: object) -> Query:
@@ -71,14 +71,21 @@ def panels(stats: Stats) -> list[Panel]:
         Panel("Needs you", _to_do(stats)),
         Panel("Categories", _categories(stats), f"{stats.total:,} live lessons", bars=True),
         Panel("Confidence", _histogram(stats), mean, bars=True),
-        Panel("Activity", [], "the last 30 days", days=stats.activity),
+        _activity("Written", [day.written for day in stats.activity], ink.PRIMARY),
+        _activity("Decided", [day.decided for day in stats.activity], ink.GOOD),
+        _activity("Votes and ratings", [day.votes for day in stats.activity], ink.SECONDARY),
         Panel("Most recurring", recurring),
         Panel("Lowest confidence", weakest),
         Panel("Time in the inbox", waits if stats.pending else [], bars=True),
         Panel("Kinds", kinds, bars=True),
         Panel("States", states, bars=True),
     ]
-    return [panel for panel in every if panel.figures or panel.days]
+    return [panel for panel in every if panel.figures]
+
+
+def _activity(title: str, daily: list[int], tone: str) -> Panel:
+    total = Figure(f"In the last {len(daily)} days", sum(daily), "log", tone)
+    return Panel(title, [total], daily=daily)
 
 
 def _ranked(counts: dict[str, int]) -> list[tuple[str, int]]:
@@ -167,27 +174,21 @@ def draw_panel(
             if number == chosen
             else row.pad_left(1)
         )
-    return lines + _activity(panel.days, width, chart_height)
+    if panel.daily:
+        lines += _chart(panel.daily, panel.figures[0].tone, width - 2, chart_height)
+    return lines
 
 
-def _activity(days: Sequence[Day], width: int, height: int) -> ink.Lines:
-    lines: ink.Lines = []
-    series = (
-        ("Written", ink.PRIMARY, [day.written for day in days]),
-        ("Decided", ink.GOOD, [day.decided for day in days]),
-        ("Votes and ratings", ink.SECONDARY, [day.votes for day in days]),
-    )
-    room = width - 2
-    for name, tone, counts in series if days else ():
-        lines.append(
-            ink.spread(ink.prose(f" {name}"), ink.prose(f"{sum(counts):,} ", f"bold {tone}"), width)
-        )
-        columns = [counts[x * len(counts) // room] for x in range(room)]
-        eighths = [max(1, round(count / max(*counts, 1) * height * 8)) for count in columns]
-        for level in range(height - 1, -1, -1):
-            cells = [
+def _chart(counts: Sequence[int], tone: str, width: int, height: int) -> ink.Lines:
+    columns = [counts[x * len(counts) // width] for x in range(width)]
+    eighths = [max(1, round(count / max(*counts, 1) * height * 8)) for count in columns]
+    return [
+        Content.assemble(
+            " ",
+            *(
                 (_BLOCKS[max(0, min(8, full - level * 8))], tone if count else ink.FAINT)
                 for full, count in zip(eighths, columns, strict=True)
-            ]
-            lines.append(Content.assemble(" ", *cells))
-    return lines
+            ),
+        )
+        for level in reversed(range(height))
+    ]

@@ -82,8 +82,12 @@ def record(lesson: Lesson, story: LessonStory | None, width: int) -> ink.Lines:
         rated += (
             f" · accuracy {lesson.accuracy:.1f} from {counted(lesson.accuracy_count, 'rating')}"
         )
+    by = f"by {lesson.state_by}" if lesson.state_by else ""
     state = lesson.state != "live" and ink.dotted(
-        standing(lesson), lesson.state_by and f"by {lesson.state_by}", lesson.state_reason, tone=""
+        standing(lesson),
+        by if by not in (lesson.state_reason or "") else None,
+        lesson.state_reason,
+        tone="",
     )
     reach = ink.line(story.reach, ink.GOOD if story.trusted else "") if story else None
     return ink.facts(

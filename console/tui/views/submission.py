@@ -118,7 +118,7 @@ def _reason(submission: Submission, target: Match | None) -> tuple[str, str]:
         by = f"by {submission.reviewed_by}, {ago(when)}" if when else "by its sender"
         return submission.status.title(), by + _quoted(submission.review_note)
     if submission.type == "flag":
-        return "Flagged", f"{sender} rated it wrong" + _quoted(submission.reason)
+        return "Flagged", submission.reason or f"{sender} rated it wrong"
     if submission.type == "removal":
         return "Removal", f"{sender} asks for it" + _quoted(submission.reason)
     declined = next((m for m in submission.matches if m.state not in ("live", "replaced")), None)
