@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.transfer import exported, imported, records_in
+from tests.support.transfer import exported, imported, lost_from
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,4 @@ from tests.support.transfer import exported, imported, records_in
 async def test_a_released_export_imports_whole(admin, tmp_path, path):
     assert (await imported(admin, path)).skipped == []
     now = await exported(admin, tmp_path / "now.jsonl")
-    # A later version may add fields and records, but must keep these.
-    lost = [old for old in records_in(path) if not any(old.items() <= new.items() for new in now)]
-    assert lost == []
+    assert lost_from(path, now) == []

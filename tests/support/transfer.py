@@ -26,6 +26,13 @@ async def exported(service, path):
     return records_in(path)
 
 
+def lost_from(path, records):
+    """A later version may add fields and records, but must keep those that the file has."""
+    return [
+        old for old in records_in(path) if not any(old.items() <= new.items() for new in records)
+    ]
+
+
 def write_lines(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
