@@ -49,6 +49,8 @@ class SupabaseTransport:
 
 
 def _translated(error: APIError) -> LessondeskError:
+    if not (error.code or error.message):  # how PostgREST reports a Postgres that died mid-call
+        return UnavailableError("The store did not answer: its connection was lost")
     code, message = str(error.code or ""), error.message or "no reason given"
     # An answer from a gateway, not from PostgREST, has its HTTP status for a code, or none.
     if len(code) == 3 and (code.startswith("5") or code in ("408", "429")):
