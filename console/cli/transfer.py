@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from console.cli.asking import confirm
 from console.cli.invocation import settings
 from console.cli.outcomes import command_line
 from console.cli.output import Toned, heading, notice, say
@@ -85,7 +86,7 @@ async def export_file(
 ) -> dict[str, Any]:
     """Write every record as JSON Lines, which `import` restores; or the live lessons as CSV.
 
-    Neither holds a key.
+    Neither holds a key. It asks before it replaces a file that is no earlier export.
 
     Examples:
         lessondesk export team.jsonl.gz
@@ -96,6 +97,8 @@ async def export_file(
         raise LessondeskError(
             "invalid", f"{file} is the lessons file", "Choose another name, or use `sync`."
         )
+    if file.is_file() and file.stat().st_size and not exporting.is_an_export(file):
+        confirm(f"{file} is not an earlier export. Overwrite it?")
     named_csv = file.name.lower().removesuffix(".gz").endswith(".csv")
     async with connect() as service:
         with progress() as report:

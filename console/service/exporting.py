@@ -1,13 +1,16 @@
 """Writing the store to a file, which takes the place of an older one only when it is complete."""
 
 import gzip
+import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+from console.errors import LessondeskError
 from console.files import export_format, table
 from console.files.atomic import replacing
+from console.files.source import open_source
 from console.service.models import LessonPage, Pulse
 from console.service.models.transfers import Exported, RecordPage
 from console.service.session import Session, every_row
@@ -33,6 +36,14 @@ async def export_file(
         records=records,
         consistent=await _version(session) == before,
     )
+
+
+def is_an_export(path: Path) -> bool:
+    """Whether the file begins as an export of either format does."""
+    with suppress(LessondeskError, ValueError, RecursionError), open_source(path) as source:
+        first = next(source.lines(), "").strip()
+        return first == ",".join(table.COLUMNS) or export_format.is_header(json.loads(first))
+    return False
 
 
 async def _version(session: Session) -> int:

@@ -45,6 +45,16 @@ def test_an_export_imports_as_unchanged(cli, tmp_path, name):
     assert cli.json("import", tmp_path / name)["unchanged"] == 7
 
 
+@pytest.mark.parametrize("name", ["lessons.json", "out.jsonl.gz", "out.csv"])
+def test_export_asks_before_it_replaces_anything_but_an_earlier_export(cli, tmp_path, name):
+    path = shutil.copyfile(LESSONS, tmp_path / name)
+    assert cli.error("export", path)["code"] == "needs_yes"
+    assert path.read_bytes() == LESSONS.read_bytes()
+    cli.ok("export", path, "--yes")
+    cli.ok("remember", "Pin the Node version in CI")
+    assert cli.json("export", path)["lessons"] == 1
+
+
 def test_sync_lists_what_it_replaces_and_export_never_overwrites_the_file(cli, tmp_path):
     path = shutil.copyfile(LESSONS, tmp_path / "lessons.json")
     env = {"LESSONDESK_LESSONS_FILE": str(path)}
