@@ -190,7 +190,10 @@ async def restore(lesson: LessonName) -> Changed:
 async def _purge(service: Service, lesson: str) -> Changed:
     await service.session.require("admin")
     found = await service.lessons.get(lesson, follow_merge=False)
-    confirm(f"Erase the text of {named(found)} everywhere? This cannot be undone.")
+    confirm(
+        f"Erase the text of {named(found)} everywhere, submissions and merged repeats of it "
+        "included? This cannot be undone."
+    )
     purged = await service.curation.purge(found.id)
     report(
         purged,

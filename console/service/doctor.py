@@ -10,7 +10,7 @@ from pydantic import SecretStr
 
 from console.config import Settings, site_config_file, user_config_file
 from console.embedded.store import Say
-from console.errors import LessondeskError
+from console.errors import LessondeskError, UnavailableError
 from console.files.decoding import read_text
 from console.schema import SCHEMA_VERSION, install_script
 from console.service.connect import embedded_store, open_service
@@ -84,6 +84,8 @@ async def _store(settings: Settings, say: Say) -> list[Check]:
     except LessondeskError as error:
         if "lessondesk doctor" in (error.hint or ""):
             error.hint = _HOW_TO_REACH[settings.store_backend]
+        elif isinstance(error, UnavailableError) and settings.store_backend == "postgres":
+            error.hint = f"{error.hint} If they have, check database_url."
         return [_failed("connection", error)]
     checks = [_connection(settings, service.store), _rpcs(answers)]
     if answers["tb_whoami"] == "unauthorized":

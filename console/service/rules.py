@@ -1,6 +1,7 @@
 """A project's rules: lessons of kind `rule` whose topic is the project, and their file."""
 
 import asyncio
+import unicodedata
 from functools import partial
 from pathlib import Path
 
@@ -100,12 +101,10 @@ class Rules:
     async def _offer(self, entry: Entry, edited: Lesson | None, topic: str) -> Changed | Remembered:
         """Always by way of the inbox, also for an admin: an agent can write to the file."""
         draft = Draft(body=entry.body, title=entry.title or None, kind="rule", topic=topic)
-        me = await self._service.session.identity()
-        if edited and (me.role == "admin" or edited.author.lower() == me.display_name.lower()):
+        if edited:
             # The entry's text includes the recommendation.
             draft.recommendation = ""
             return await self._service.writing.edit(edited.id, draft, queue=True)
-        draft.source_ref = edited.source_ref if edited else None
         return await self._service.writing.remember(draft, queue=True)
 
     async def _team_rules(self, topic: str, file: RulesFile) -> TeamRules:
@@ -137,7 +136,8 @@ class Rules:
 
 
 def _as_topic(project: str) -> str:
-    return " ".join(project.split()).upper()
+    """As the store's `topic_name` spells it, since rules are told apart here by their topic."""
+    return unicodedata.normalize("NFC", " ".join(project.split())).upper()
 
 
 def proposal_outcome(reply: Remembered) -> str:

@@ -45,6 +45,14 @@ async def test_the_file_follows_the_teams_rules(admin, team, rule, sync, rules_f
     assert LOGGER not in rules_file.read_text()
 
 
+async def test_a_project_gets_its_rules_however_its_accents_are_encoded(member, team, tmp_path):
+    await team.write(LOGGER, title="No print", kind="rule", topic="caf\u00e9")
+    folder = tmp_path / "cafe\u0301"  # as macOS spells it
+    (folder / ".git").mkdir(parents=True)
+    synced = await Rules(member, folder).sync()
+    assert [(change.action, change.title) for change in synced.changes] == [("added", "No print")]
+
+
 @pytest.mark.parametrize("how", ["remove", "retire", "purge"])
 async def test_a_withdrawn_rule_leaves_and_is_not_proposed(admin, rule, sync, rules_file, how):
     logger = await rule(LOGGER, "No print")

@@ -102,7 +102,8 @@ async def test_stats_count_live_lessons(team, admin):
 
 async def test_stats_and_paging_reach_every_one_of_2345_lessons(team, admin):
     team.sql(
-        """select public.import_lessons(%s, jsonb_agg(jsonb_build_object('import_key', n, 'body', n)))
+        """select public.import_lessons(
+             %s, jsonb_agg(jsonb_build_object('import_key', n, 'body', n)))
            from generate_series(1, 2345) n group by n / 1000""",
         [team.keys["lead"]],
     )
@@ -191,3 +192,17 @@ async def test_a_purge_leaves_the_text_in_no_row_and_cannot_be_undone(team, admi
     with refused("wrong_state", "purged"):
         await admin.curation.restore(lesson)
     assert (await admin.inbox.page(status="all")).pending[0].body == "(purged)"
+
+
+async def test_a_title_cannot_stand_in_for_another_lessons_short_id(team, admin):
+    lesson = await team.write("Pin base images")
+    await team.write("Cache wheels", title=lesson[:8])
+    assert (await admin.lessons.get(lesson[:8])).id == lesson
+
+
+async def test_a_keeper_with_more_than_fifty_tags_can_still_be_edited(team, admin):
+    keeper, other = [
+        await team.write(f"Lesson {name}", tags=[f"{name}{n}" for n in range(30)]) for name in "ab"
+    ]
+    await admin.duplicates.merge(keeper, [other])
+    assert len((await admin.writing.edit(keeper, Draft(body="Both lessons"))).tags) == 60

@@ -77,6 +77,7 @@ async def test_anothers_decision_or_research_is_not_overwritten_by_ref(admin, me
 async def test_a_member_cannot_write_back_what_an_admin_corrected(admin, member):
     lesson = await remember(member, TOKEN, source_ref="auth")
     await admin.writing.edit(lesson.id, Draft(body=OAUTH))
+    await member.writing.edit(lesson.id, Draft(context="Seen in staging"))
     assert (
         await remember(member, TOKEN, source_ref="auth")
     ).conflict_reason == "previously_declined"
@@ -148,6 +149,7 @@ async def test_fixing_a_typo_keeps_everything_else(admin, member):
     ("fields", "code", "saying"),
     [
         ({"body": "   "}, "invalid", "body required"),
+        ({"body": "\u200d\u202e"}, "invalid", "body required"),
         ({"body": "Good body", "kind": "banana"}, "invalid", "kind must be"),
         ({"body": "word " * 4001}, "too_long", "max 20000"),
         ({"body": "Good body", "title": "t" * 301}, "too_long", "max 300"),
@@ -168,10 +170,15 @@ async def test_bad_input_is_refused_by_name_and_stores_nothing(admin, fields, co
     [
         ("Connect to postgres://app:" + "hunter2pw@db.example/app", "URL with a password"),
         ("-----BEGIN OPENSSH " + "PRIVATE KEY-----\nb3BlbnNzaC1r", "private key"),
+        ("Try jdbc:postgresql://db.example/app?user=a&password=" + "hunter2pwhunter", "URL"),
+        ("Try amqp://me@corp:" + "$3cr3tpassw0rd@mq.example", "URL"),
+        ("Try mysql://me:" + "ab/cdEFgh1234@db.example", "URL"),
+        ("令牌是ghp_" + "a1" * 18, "GitHub"),
         ("Use AKIA" + "Q" * 16, "AWS"),
+        ("Set aws_secret_access_key = " + "ab/CD+12" * 5, "AWS secret"),
         ("Use ghp_" + "a1" * 18, "GitHub"),
         ("Use xoxb-" + "1234567890-abcdefghijkl", "Slack"),
-        ("Use sk-ant-" + "api03-" + "x" * 30, "AI provider"),
+        ("Use sk-ant-" + "api03-" + "x1" * 15, "AI provider"),
         ("Use ld_" + "0f" * 24, "member's key"),
     ],
 )
@@ -191,6 +198,11 @@ async def test_a_credential_is_refused_by_its_kind_in_any_field(team, admin, tex
     [
         "Fixed in commit 3f786850e387550fdab836ed7e6dc881de23001b",
         "Set the URL to postgres://app:$PASSWORD@db.example/app",
+        "Use docker://node:20@sha256:3f786850 and http://localhost:3000?email=a@example.com",
+        "Clone https://oauth2:TOKEN@git.example/app with ghp_" + "x" * 36,
+        "The sample key is AKIAIOSFODNN7" + "EXAMPLE",
+        "Install git+ssh://git@example.com:team/tool.git@main",
+        "Never commit a file that starts with -----BEGIN RSA PRIVATE KEY----- anywhere",
         "Use list[str]; logs are in [/var/log/app] '; drop table lessons; --",
     ],
 )

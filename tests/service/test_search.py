@@ -76,3 +76,12 @@ async def test_a_common_word_is_found_in_a_small_topic_of_a_large_store(team, ad
         await admin.session.write("import_lessons", Outcome, needs="admin", lessons=rows)
     await team.write("Warm the cache", topic="SMALL")
     assert await found(admin, "cache", topic="SMALL") == ["Warm the cache"]
+
+
+@one_backend
+async def test_a_query_that_has_no_stems_is_looked_for_as_it_stands(team, admin):
+    texts = {"缓": LESSONS[0], "🚀": "Tag releases with 🚀", "To be": "To be, or not to be"}
+    for body in [*texts.values(), "Tomatoes go to bed"]:
+        await team.write(body)
+    for query, body in texts.items():
+        assert await found(admin, query) == [body]

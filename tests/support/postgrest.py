@@ -1,4 +1,4 @@
-"""Real PostgREST on loopback, behind a proxy that serves it at Supabase's path and can misbehave."""
+"""Real PostgREST on loopback, behind a proxy that serves it at Supabase's path, or fails."""
 
 import hashlib
 import http.client

@@ -6,13 +6,14 @@ from console.errors import LessondeskError
 from tests.tui.driver import UPLOADS, driving
 
 
-def shown_key(desk):
+async def shown_key(desk):
+    await desk.sees("ld_")
     return re.search(r"ld_[0-9a-f]{48}", desk.text).group()
 
 
 async def test_a_new_members_key_is_shown_once_and_copied(team, admin):
     async with driving(admin, "7", "a", *"ops", "tab", "left", "enter") as desk:
-        key = shown_key(desk)
+        key = await shown_key(desk)
         await desk.press("y")
         assert desk.app.clipboard == key
         await desk.press("c")
@@ -27,7 +28,7 @@ async def test_a_member_is_promoted_rekeyed_and_revoked(team, admin, member):
     async with driving(admin, "7", "G", "e", "right", "enter") as desk:
         assert (await member.session.pulse()).role == "admin"
         await desk.press("n", "y")
-        again = team.service(shown_key(desk))
+        again = team.service(await shown_key(desk))
         assert (await again.session.pulse()).display_name == "dev"
         await desk.press("q", "x", "y")
     for service in (member, again):
@@ -37,7 +38,7 @@ async def test_a_member_is_promoted_rekeyed_and_revoked(team, admin, member):
 
 async def test_a_member_makes_and_revokes_a_key_for_their_agent(team, member):
     async with driving(member, "7", "A", *"bot", "enter") as desk:
-        agent = team.service(shown_key(desk))
+        agent = team.service(await shown_key(desk))
         assert (await agent.session.pulse()).agent == "bot"
         await desk.press("q", "j", "x", "y")
         await desk.sees("only admins see the members")

@@ -52,7 +52,7 @@ end $$;
 create function checked_body(body text) returns text language plpgsql as $$
 begin
   body := trimmed(body);
-  if body is null or body !~ '\S' then
+  if body is null or body !~ '[^\s\u200B-\u200F\u202A-\u202E\u2060-\u2069\uFEFF]' then
     perform refuse('invalid', 'body required');
   elsif length(body) > 20000 then
     perform refuse('too_long',
@@ -96,12 +96,17 @@ end $$;
 
 -- A draft with some fields changed. A title that was derived follows a new body.
 create function edited_draft(d draft, edits jsonb) returns draft language plpgsql as $$
+declare
+  edited draft;
 begin
   edits := json_fields(edits, 'changes', draft_fields());
   if edits ? 'body' and not has_own_title(d) and coalesce(edits ->> 'title', d.title) = d.title then
     edits := edits || '{"title": ""}';
   end if;
-  return checked_draft(to_jsonb(d) || edits);
+  edited := checked_draft(to_jsonb(d) - 'tags' || edits);
+  -- A keeper may have gathered more tags than a writer may send.
+  if not edits ? 'tags' then edited.tags := d.tags; end if;
+  return edited;
 end $$;
 
 -- What a lesson becomes when a new write takes its place. The wording is the new one's, since an

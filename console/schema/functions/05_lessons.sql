@@ -35,8 +35,8 @@ begin
     jsonb_build_object('nearest', coalesce(nearest, '[]')));
 end $$;
 
--- By id, title, id in an imported file, or short id. Of lessons that share a title, those in the
--- `preferred` state are meant. Global lessons are not found unless `global_too`.
+-- By id or short id, title, id in an imported file, or the start of an id. Of lessons that share a
+-- title, those in the `preferred` state are meant. Global lessons are not found unless `global_too`.
 create function find_lesson(
   me caller, name text,
   preferred text default 'live', global_too boolean default false, follow_merge boolean default true
@@ -59,7 +59,7 @@ begin
                    way = 1 and l.state <> preferred, way = 1 and l.state in ('merged', 'removed'),
                    l.withdrawn) as rank
     from (
-      select l.id, case when lowest = highest then 0 else 3 end as way
+      select l.id, case when lowest = highest or key = short_id(l.id) then 0 else 3 end as way
       from lessons l where l.id between lowest and highest
       union all select l.id, 1 from lessons l where l.team_id = any(owners) and l.title_key = key
       union all select l.id, 2 from lessons l where l.team_id = any(owners) and l.source_id = name
@@ -96,6 +96,15 @@ create function is_own(me caller, l lessons) returns boolean language sql immuta
   select lower(l.author) = lower(me.name)
 $$;
 
+-- Whether a member may change a lesson unasked. An admin's agent shares the admin's name, but not
+-- the say over what they wrote or approved.
+create function is_theirs_to_change(me caller, l lessons) returns boolean language sql stable as $$
+  select is_own(me, l) and (me.agent is null or not exists (
+    select from members m, revisions r
+    where m.id = me.member_id and m.role = 'admin'
+      and r.lesson_id = l.id and r.revision = l.revision and r.vouched))
+$$;
+
 -- When a lesson goes dormant unless it recurs; null if it does not age.
 create function dormant_at(l lessons, window_days int) returns timestamptz language sql stable as $$
   select case when l.state = 'live' and l.kind <> 'rule' and not l.exempt
@@ -113,13 +122,12 @@ begin
   return l;
 end $$;
 
--- An admin wrote or approved this text, or it has since had an admin's upvote or two people's.
+-- An admin wrote or approved this very text, or it has an admin's upvote or two people's.
 -- An agent's vote is its owner's, and never an admin's.
 create function is_vouched(l lessons) returns boolean language sql stable as $$
   select r.vouched or (
     select coalesce(bool_or(v.role = 'admin'), false) or count(distinct v.voter) >= 2
-    from votes v
-    where v.lesson_id = any(family(l.id)) and v.direction = 'up' and v.created_at >= r.created_at)
+    from votes v where v.lesson_id = l.id and v.revision = l.revision and v.direction = 'up')
   from revisions r where r.lesson_id = l.id and r.revision = l.revision
 $$;
 

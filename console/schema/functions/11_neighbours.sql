@@ -122,7 +122,9 @@ begin
         where not k.withdrawn and not k.purged
         union all
         select s.id, s.status, null, s.created_at from submissions s
-        where s.id = f.id and s.status = 'rejected' and s.type in ('lesson', 'edit')) subject
+        where s.id = f.id and s.status = 'rejected' and s.type in ('lesson', 'edit')
+          -- What was rejected then was not the body, which the edited lesson has had all along.
+          and s.text_hash is distinct from (keeper_of(apart_from)).text_hash) subject
       where subject.id is distinct from apart_from
       order by subject.id, f.exact desc, close desc, similarity desc
     )

@@ -31,11 +31,13 @@ $$;
 create function replaced_by_admin(me caller, l lessons, d draft) returns match
 language sql stable as $$
   select (l.id, 'replaced', earlier.revision, 'exact', true, 1, 1, null)::match
-  from revisions earlier join revisions current
-    on current.lesson_id = l.id and current.revision = l.revision
-  where earlier.lesson_id = l.id and earlier.revision < l.revision and current.vouched
-    and me.role < 'admin'
-    and text_hash(earlier.body) = text_hash(d.body) and text_hash(d.body) <> l.text_hash
+  from revisions earlier, (
+    select r.revision, r.body from revisions r
+    where r.lesson_id = l.id and r.revision <= l.revision and r.vouched
+    order by r.revision desc limit 1) decided
+  where me.role < 'admin' and earlier.lesson_id = l.id and earlier.revision < decided.revision
+    and text_hash(earlier.body) = text_hash(d.body)
+    and text_hash(d.body) not in (l.text_hash, text_hash(decided.body))
   order by earlier.revision desc limit 1
 $$;
 
@@ -46,10 +48,11 @@ $$;
 
 -- Whether taking this lesson's place by its source ref is for an admin to decide.
 create function needs_override(me caller, holder lessons, d draft) returns boolean
-language sql immutable as $$
+language sql stable as $$
   select holder.state in ('retired', 'flagged')
     or (holder.state = 'removed' and not may_restore(me, holder))
-    or (not is_own(me, holder) and array[holder.kind, d.kind] && '{research,decision,rule}')
+    or (not is_theirs_to_change(me, holder)
+        and array[holder.kind, d.kind] && '{research,decision,rule}')
 $$;
 
 -- The guard's table, top to bottom. `edited` is the lesson that a member is changing, if any.
@@ -249,7 +252,8 @@ begin
 end $$;
 call expose('public.remember');
 
--- A member's edit passes the guard and review. Returns what the reply adds to the lesson.
+-- A member's edit passes the guard and review, and of another's lesson is only ever a proposal.
+-- Returns what the reply adds to the lesson.
 create function edit(
   me caller, l lessons, d draft, m meaning, occurrence_ref text, queue boolean
 ) returns jsonb language plpgsql as $$
@@ -259,9 +263,9 @@ declare
   submission uuid;
   counted boolean;
 begin
-  if me.role < 'admin' and not is_own(me, l) then
+  if me.role < 'admin' and not (queue or is_theirs_to_change(me, l)) then
     perform refuse('forbidden', format('forbidden: only %s or an admin can edit it', l.author),
-      'Queue your version with `remember --queue`.');
+      'Propose the change with `edit --queue`.');
   end if;
   if me.role < 'admin' or queue then perform require_state(l, 'live'); end if;
   if me.role < 'admin' and ((d.body, d.recommendation, d.topic)

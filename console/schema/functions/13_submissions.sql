@@ -3,7 +3,7 @@
 -- What a plain approval would replace: the lesson named, else the closest live one of its sort.
 create function default_target(d draft, r ruling) returns lessons language sql stable as $$
   select l from unnest(r.matches) with ordinality f join lessons l on l.id = f.id
-  where f.state in ('live', 'flagged', 'retired')
+  where (f.state in ('live', 'flagged') or f.match_type = 'target')
     and (l.id = r.lesson_id or (f.state = 'live' and (l.kind = 'rule') = (d.kind = 'rule')
                                 and (d.kind <> 'rule' or l.topic = d.topic)))
   order by l.id = r.lesson_id desc nulls last, f.ordinality limit 1
@@ -21,10 +21,14 @@ begin
   update submissions s set
     repeats = s.repeats + 1,
     senders = without_repeats(s.senders || me.name),
+    tags = (without_repeats(s.tags || d.tags))[:greatest(50, cardinality(s.tags))],
+    category = coalesce(s.category, d.category),
     occurrence_refs = (without_repeats(s.occurrence_refs || occurrence_ref))[:100]
   where s.text_hash = hash and s.team_id = me.team_id and s.status = 'pending'
     and s.type = submit.type and s.topic = d.topic and (s.kind = 'rule') = (d.kind = 'rule')
     and (s.source_ref, s.recommendation) is not distinct from (d.source_ref, d.recommendation)
+    and (folded(s.title) = folded(d.title) or not has_own_title(d))
+    and (d.context is null or folded(s.context) = folded(d.context))
     and (s.type = 'lesson' or (s.target_id = target.id and draft_of(to_jsonb(s)) = d))
   returning s.id into submission;
   if found then
@@ -110,12 +114,29 @@ begin
   return l;
 end $$;
 
+-- A queued edit holds all the lesson's labels. Those that it left alone follow later changes.
+create function rebased(s submissions) returns submissions language plpgsql stable as $$
+begin
+  if s.status <> 'pending' or s.type <> 'edit' then return s; end if;
+  return jsonb_populate_record(s, (
+    select coalesce(jsonb_object_agg(at_queueing.key, to_jsonb(l) -> at_queueing.key), '{}')
+    from lessons l, (
+      select distinct on (label.key) label.key, label.value
+      from changes c join events e on e.team_id = c.team_id and e.id = c.event_id,
+           jsonb_each(c.replaced) label
+      where c.row_id = s.target_id and e.created_at > s.created_at
+        and label.key = any(draft_fields())
+      order by label.key, c.id) at_queueing
+    where l.id = s.target_id and at_queueing.value = to_jsonb(s) -> at_queueing.key));
+end $$;
+
 create function submission_json(me caller, s submissions) returns jsonb
 language plpgsql stable as $$
 declare
   late lessons := latecomer(s);
   matches jsonb;
 begin
+  s := rebased(s);
   if late.id is not null then
     s.target_id := late.id;
     s.matches := to_jsonb(named_match(

@@ -3,7 +3,7 @@
 -- Of two admins one wins, and the other is told who.
 create function open_submission(me caller, typed text) returns submissions language plpgsql as $$
 declare
-  s submissions := find_submission(me, typed);
+  s submissions := rebased(find_submission(me, typed));
 begin
   if s.status <> 'pending' then
     perform refuse('already_decided',
@@ -43,9 +43,9 @@ declare
     when s.target_id is not null then keeper_of(s.target_id)
     else latecomer(s) end;
 begin
-  if target.state = 'removed' then
+  if target.state in ('removed', 'retired') then
     perform refuse('target_missing', 'target capture missing — may have been deleted',
-      format('“%s” was removed: keep both to approve this as a new lesson.', target.title));
+      format('“%s” was %s: keep both to approve this as a new lesson.', target.title, target.state));
   end if;
   return target;
 end $$;

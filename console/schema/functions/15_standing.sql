@@ -34,7 +34,8 @@ begin
 
   up := p_direction = 'up';
   moved := greatest(0, least(1, l.confidence + case when up then 0.05 else -0.05 end));
-  insert into votes values (vote, me.team_id, l.id, me.name, me.agent, me.role, p_direction);
+  insert into votes (id, team_id, lesson_id, revision, voter, agent, role, direction)
+  values (vote, me.team_id, l.id, l.revision, me.name, me.agent, me.role, p_direction);
   perform record_new(me, 'votes', vote);
   perform change(me, 'lessons', l.id, jsonb_build_object(
     'confidence', moved, 'upvotes', l.upvotes + up::int, 'downvotes', l.downvotes + (not up)::int));
@@ -44,18 +45,21 @@ begin
 end $$;
 call expose('public.vote_lesson');
 
--- A member removes their own lessons. For another's, a rule, or one that is in an admin's hands,
+-- A member removes their own lessons. For another's, a rule, a keeper, or one in an admin's hands,
 -- this files a request instead. Returns what the reply adds to the lesson.
 create function remove(me caller, l lessons, reason text) returns jsonb language plpgsql as $$
 declare
   request uuid;
 begin
-  if l.state = 'removed' then return '{}'; end if;
-  if me.role < 'admin' and not (is_own(me, l) and l.state = 'live' and l.kind <> 'rule') then
+  -- An admin who removes it again makes the removal theirs, which a member cannot reverse.
+  if l.state = 'removed' and (me.role < 'admin' or l.state_role = 'admin') then return '{}'; end if;
+  if me.role < 'admin' and not (
+    is_theirs_to_change(me, l) and l.state = 'live' and l.kind <> 'rule' and family(l.id) = array[l.id]
+  ) then
     request := submit_lesson(me, 'removal', l, reason);
     return not_stored(me, null, request);
   end if;
-  perform set_state(me, l, 'removed', reason);
+  perform set_state(me, l, 'removed', coalesce(reason, case l.state when 'removed' then l.state_reason end));
   perform log_event(me, 'remove', 'removed {title}', l.id, note => reason);
   return '{}';
 end $$;

@@ -64,6 +64,11 @@ begin
 
   if not may_undo(me, e) then
     perform refuse('forbidden', format('forbidden: only an admin can undo event %s', e.id));
+  elsif e.action = 'queue' and me.role < 'admin' and exists (
+    select from submissions s where s.id = e.submission_id and cardinality(s.senders) > 1
+  ) then
+    perform refuse('cannot_undo',
+      format('event %s cannot be undone: someone else has since sent the same text', e.id));
   elsif not is_undoable(e) then
     perform refuse('cannot_undo', case
       when e.action = 'purge' then format('event %s was a purge, which cannot be undone', e.id)
@@ -98,7 +103,9 @@ end $$;
 create function put_back(me caller, c changes) returns void language plpgsql as $$
 begin
   if c.replaced is not null then
-    perform change(me, c.table_name, c.row_id, c.replaced);
+    -- Whoever undoes a lesson's creation has removed it, which decides who may restore it.
+    perform change(me, c.table_name, c.row_id, case when c.replaced -> 'withdrawn' = 'true'
+      then jsonb_build_object('state_by', me.name, 'state_role', me.role) else '{}' end || c.replaced);
   elsif c.table_name = 'distinctions' then
     perform forget_distinction(c.row_id);
   else

@@ -35,18 +35,11 @@ begin
     and r.reply::text like any (array(select '%' || id || '%' from unnest(subjects) id));
 end $$;
 
-create function public.purge_lesson(p_api_key text, p_lesson text, p_request_id text default null)
-returns jsonb language plpgsql as $$
+-- Returns how many submissions went with it.
+create function purge(me caller, l lessons) returns int language plpgsql as $$
 declare
-  me caller := writer(p_api_key, 'admin', 'purge_lesson', p_request_id);
-  l lessons;
-  erased uuid[];
+  erased uuid[] := purge_submissions(me, l);
 begin
-  if me.replay is not null then return me.replay; end if;
-  l := find_lesson(me, p_lesson, follow_merge => false);
-  if l.purged then return lesson_reply(me, l.id); end if;
-
-  erased := purge_submissions(me, l);
   delete from revisions r where r.lesson_id = l.id and r.revision <> l.revision;
   update revisions r set title = '(purged)', body = '(purged)', recommendation = null, context = null
   where r.lesson_id = l.id;
@@ -66,8 +59,29 @@ begin
   -- Marking these rows as changed whole stands in the way of undoing anything earlier.
   perform record_change(me, 'lessons', l.id, '{}', '{*}');
   perform record_change(me, 'submissions', id, '{}', '{*}') from unnest(erased) id;
+  return cardinality(erased);
+end $$;
+
+-- Copies of the text that were merged into the lesson go too.
+create function public.purge_lesson(p_api_key text, p_lesson text, p_request_id text default null)
+returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'purge_lesson', p_request_id);
+  l lessons;
+  copies lessons[];
+  erased bigint;
+begin
+  if me.replay is not null then return me.replay; end if;
+  l := find_lesson(me, p_lesson, follow_merge => false);
+  if l.purged then return lesson_reply(me, l.id); end if;
+
+  copies := array(
+    select other from lessons other where other.merged_into = l.id and other.text_hash in (
+      select text_hash(r.body) from revisions r where r.lesson_id = l.id));
+  select sum(purge(me, each)) into erased from unnest(l || copies) each;
   perform log_event(me, 'purge', concat_ws(' and ', 'purged lesson ' || short_id(l.id),
-    counted(nullif(cardinality(erased), 0), 'submission')), l.id);
+    counted(nullif(cardinality(copies), 0), 'merged repeat'),
+    counted(nullif(erased, 0), 'submission')), l.id);
   return lesson_reply(me, l.id);
 end $$;
 call expose('public.purge_lesson');

@@ -105,15 +105,17 @@ returns boolean language sql immutable as $$
     and coalesce(meaning >= bar - 0.1, true))
 $$;
 
--- The relevant ones among the candidates, in no order.
-create function hits(me caller, candidates uuid[], terms query_term[], m meaning, bar float8)
-returns setof hit language sql stable as $$
+-- The relevant ones among the candidates, in no order. The `literal` ones hold the whole query.
+create function hits(
+  me caller, candidates uuid[], literal uuid[], terms query_term[], m meaning, bar float8
+) returns setof hit language sql stable as $$
   select l, relevance * (0.8 + 0.1 * parts.score + 0.05 * parts.use + 0.05 * parts.recency),
          words, meaning, parts.score, parts.use, parts.recency
   from lessons l join stems s on s.subject_id = l.id,
     lateral (
       select coalesce(sum(t.weight * case when t.ids && s.of_title then 1 else 0.9 end)
-                        filter (where t.ids && s.searched) / sum(t.weight), 0) as words,
+                        filter (where t.ids && s.searched) / sum(t.weight),
+                      case when l.id = any(literal) then 0.9 else 0 end) as words,
              count(*) filter (where t.ids && s.searched) as matched
       from unnest(terms) t) by_words,
     lateral (select (
@@ -127,7 +129,7 @@ returns setof hit language sql stable as $$
       power(0.5, least(greatest(extract(epoch from now() - greatest(
         l.last_used_at, l.last_occurred_at, l.updated_at))::float8, 0)
         / 86400 / 90, 100)) as recency) parts
-  where l.id = any(candidates) and is_relevant(words, matched, meaning, bar)
+  where l.id = any(candidates || literal) and is_relevant(words, matched, meaning, bar)
 $$;
 
 -- The lessons that pass a filter and have one of the stems, when the filter leaves only a few.
@@ -144,6 +146,26 @@ begin
   return case when cardinality(passing) <= most then array(
     select lesson from unnest(passing) lesson
     where (select s.searched from stems s where s.subject_id = lesson) && ids) end;
+end $$;
+
+-- Stems miss a query of stop words, an emoji, or one character of a script without spaces. Such a
+-- query is looked for as it stands, which reads every lesson.
+create function candidates_by_text(me caller, conditions text, query text) returns uuid[]
+language plpgsql stable as $$
+declare
+  holding uuid[];
+begin
+  if not (case when is_ascii(query) then stems_of(query) = '{}' and query ~ '[[:alpha:]]'
+               else stems_of(query) = '{}' or length(query) = 1 end) then
+    return '{}';
+  end if;
+  execute format($query$
+    select array(select l.id from lessons l where %s and (l.title ~* $2 or l.body ~* $2) limit 200)
+    $query$, conditions)
+  into holding using me, format(
+    case when query ~ '^\w.*\w$|^[A-Za-z]$' then '\m%s\M' else '%s' end,
+    regexp_replace(query, '[[:punct:]]', '\\\&', 'g'));
+  return holding;
 end $$;
 
 -- With a topic, which must exist, search covers it, GENERAL and the global lessons.
@@ -164,7 +186,7 @@ begin
     coalesce(case when filter <> '{}' then candidates_by_filter(me, conditions, terms) end,
              candidates_by_words(me, conditions, terms))
       || candidates_by_meaning(me, conditions, m, bar),
-    terms, m, bar);
+    candidates_by_text(me, conditions, query), terms, m, bar);
 end $$;
 
 create function public.search_lessons(

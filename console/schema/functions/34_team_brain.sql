@@ -173,7 +173,7 @@ begin
   where t.id = me.team_id and t.last_event_id < me.event_id and old.state = 'removed';
 
   return reply(me, outcome || jsonb_build_object(
-    'ok', true, 'restored', (old.state, old.revision) <> (l.state, l.revision),
+    'ok', true, 'restored', (old.state, old.revision) <> (l.state, l.revision) and not rewords(l, d),
     'deduped', old.state <> 'removed' and not rewords(old, d),
     'jira_key', l.topic, 'source_ref', l.source_ref, 'restored_from_revision', p_revision,
     'archived_revision', nullif(old.revision, l.revision), 'capture', team_brain_memory(l)))

@@ -137,6 +137,9 @@ begin
         added := array_append(added, l);
         keys := array_append(keys, l.import_key);
       elsif known.source_id is not null and rewords(known, draft_of(to_jsonb(l))) and is_uncurated(known) then
+        if known.topic <> l.topic then
+          perform refuse('name_taken', format('its id already names “%s”, in %s', known.title, known.topic));
+        end if;
         updated := updated + 1;
         perform revise(me, known, replacing(draft_of(to_jsonb(known)), draft_of(to_jsonb(l))),
                        known.author, null)

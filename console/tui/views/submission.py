@@ -22,12 +22,12 @@ _TONES = {
     "approved": ink.GOOD,
     "withdrawn": ink.MUTED,
 }
-_STANDING = ("live", "flagged", "retired")
 
 
 def replaceable(submission: Submission) -> list[Match]:
     """The matches that an approval could replace."""
-    return [match for match in submission.matches if match.state in _STANDING]
+    states = ("live", "flagged", "retired") if asks_removal(submission) else ("live", "flagged")
+    return [match for match in submission.matches if match.state in states]
 
 
 def asks_removal(submission: Submission) -> bool:
