@@ -11,8 +11,8 @@ from itertools import compress, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from console.similarity.alignment import compare
 from console.similarity.reading import content_keys
+from console.similarity.reporting import is_reported
 from console.similarity.vector_index import VectorIndex, Vectors
 from console.similarity.verdicts import judge
 
@@ -22,7 +22,6 @@ WORDS_FLOOR = 0.65
 # Reading is the dear part, so a lesson is read against this many leaders at most.
 MAX_CANDIDATES = 3
 _MAX_CONSIDERED = 100
-NEGATION_LIKENESS = 0.8
 # Lessons that share only a title are offered last.
 TITLE_CERTAINTY = 0.5
 
@@ -136,7 +135,7 @@ class Clusterer:
             cosine = None if self._by_words else candidate.cosine
             verdict = judge(old, new, close=certainty is not None, cosine=cosine).verdict
             if verdict == "conflict":
-                if _conflict_holds(old, new):
+                if is_reported(old, new):
                     placement.conflicts[candidate.id] = min(max(candidate.cosine, 0), 1)
             elif verdict == "duplicate" or candidate.same_title:
                 repeats = verdict == "duplicate"
@@ -175,18 +174,6 @@ def _first_allowed(entry: Entry, leaders: Sequence[Entry], numbers: Iterable[int
         n for n in numbers if leaders[n].scope == entry.scope and leaders[n].id not in entry.apart
     )
     return list(islice(allowed, MAX_CANDIDATES))
-
-
-def _conflict_holds(old: str, new: str) -> bool:
-    """Whether to store it. The console names the cause, and may show either lesson first."""
-    cause, reverse = judge(old, new, close=True).cause, judge(new, old, close=True).cause
-    if not cause or not reverse:
-        return False
-    # Among millions of pairs, a "not" in loosely alike sentences is nearly always chance.
-    return cause.kind != "negation" or any(
-        pair.likeness >= NEGATION_LIKENESS and pair.old.denied != pair.new.denied
-        for pair in compare(old, new).pairs
-    )
 
 
 def _bar(words: int) -> float:
