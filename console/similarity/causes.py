@@ -128,7 +128,8 @@ def opposite(pair: Pair) -> Cause | None:
     if len({(old.key, new.key) for old, new in opposed}) != 1:
         return None
     old, new = opposed[0]
-    if old.denied != new.denied or old.in_aside or new.in_aside:
+    is_threshold = pair.same_frame and old.text in grammar.COMPARATORS
+    if old.denied != new.denied or ((old.in_aside or new.in_aside) and not is_threshold):
         return None
     if any(old in change.old and names_subject(change) for change in pair.substitutions):
         return None

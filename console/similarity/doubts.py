@@ -52,7 +52,10 @@ def _is_doubtful(pair: Pair, comparison: Comparison, cosine: float | None) -> bo
         return True
     opposed = list(causes.opposed_words(pair))
     if opposed:
-        return any(old.denied == new.denied and not old.in_aside for old, new in opposed)
+        return any(
+            old.denied == new.denied and (pair.same_frame or not old.in_aside)
+            for old, new in opposed
+        )
     if _is_limited(pair.old) != _is_limited(pair.new):
         return pair.same_frame and not (pair.old.denied or pair.new.denied)
     return bool(
@@ -65,7 +68,7 @@ def _is_doubtful(pair: Pair, comparison: Comparison, cosine: float | None) -> bo
 
 
 def _comparisons(sentence: Sentence) -> list[str]:
-    return [word.text for word in sentence.content if word.text in ("<", ">", "<=", ">=")]
+    return [word.text for word in sentence.content if word.text in grammar.COMPARATORS]
 
 
 def _is_limited(sentence: Sentence) -> bool:

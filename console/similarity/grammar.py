@@ -53,6 +53,7 @@ _ROLE_WORDS = {
         not never no don't dont doesn't didn't can't cannot won't shouldn't mustn't isn't aren't
         wasn't needn't no_longer neither nor avoid avoids avoiding avoided refrain stop_using
         forbidden are_rejected is_rejected prohibited banned discouraged disallowed forbid ban
+        ❌ 🚫 ⛔
         nunca jamas ni ningun ninguna evita evitar evite prohibido prohibida
         nicht nie niemals kein keine keinen keinem keiner vermeide vermeiden verboten
         ne n' pas jamais aucun aucune evitez eviter interdit
@@ -89,6 +90,7 @@ ARTICLES = words("a an the el la los las le les l' der die das den dem")
 # Other languages deny with two words at once ("ne pas"), so one more may change nothing.
 LONE_DENIERS = words("not never don't doesn't cannot nicht")
 CONJUNCTIONS = words("and or y o und oder et ou и или 和 与 或 , 、 ;")
+COMPARATORS = words("< > <= >= ≤ ≥")
 PREFERRED_TO = words("over to above sobre gegenuber")
 REPLACED_BY = words("with by for to con por durch par на")
 

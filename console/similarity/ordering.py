@@ -51,13 +51,19 @@ def _sides(sentence: Sentence) -> tuple[set[str], set[str]]:
 def _swapped_steps(pair: Pair) -> Swap | None:
     """Finds "A before B" against "B before A" or "A after B"."""
     old, new = _steps(pair.old), _steps(pair.new)
-    if not old or not new:
+    if (
+        not old or not new or _undenied(pair.old) == _undenied(pair.new)
+    ):  # The latter is a negation.
         return None
     delayed, advanced = old[0] & new[1], old[1] & new[0]
     kept = len(old[0] & new[0]) + len(old[1] & new[1])
     if delayed and advanced and len(delayed) + len(advanced) > 2 * kept:
         return _first(pair.old, delayed), _first(pair.old, advanced)
     return None
+
+
+def _undenied(sentence: Sentence) -> list[str]:
+    return _keys([word for word in sentence.words if word.role not in (Role.NOT, Role.FILLER)])
 
 
 def _steps(sentence: Sentence) -> tuple[set[str], set[str]] | None:

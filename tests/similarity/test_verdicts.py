@@ -16,6 +16,9 @@ STORY = " ".join(f"Stage {name} copies its own tables." for name in ("red", "blu
     ("old", "new", "kind", "old_words", "new_words"),
     [
         ("Retry failed refunds", "Never retry failed refunds", "negation", (), ("Never",)),
+        ("Migrate before deploying", "Never migrate before deploying", "negation", (), ("Never",)),
+        ("✅ Mock the clock", "❌ Mock the clock", "negation", (), ("❌",)),
+        ("Alert when latency > 5 s", "Alert when latency < 5 s", "opposite", (">",), ("<",)),
         ("Mocks are not allowed", "Mocks are allowed", "negation", ("not",), ()),
         (
             "Upload timeout is 30 seconds",
@@ -91,6 +94,7 @@ def test_the_same_advice_in_other_terms_is_a_duplicate(old, new):
         ("The worker does not need Redis", "The worker does not run on Sundays"),
         ("Drain the worker nightly", "Restart the worker nightly"),
         ("Reviewers must approve a revert", "Reviewers may approve a revert"),
+        ("Page the owner when the job fails", "Page the owner when the job succeeds"),
         (STORY, f"{STORY} This is no longer true."),
         (f"{STORY} Page the owner.", f"{STORY} Wait until morning."),
     ],
