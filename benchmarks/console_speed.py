@@ -107,7 +107,7 @@ def _key_to_repaint(terminal: Terminal) -> float:
     samples = []
     for _ in range(60):
         terminal.send(DOWN)
-        chunks = terminal.read(quiet=0.25)
+        chunks = terminal.read(quiet=0.25) or terminal.read(quiet=30, most=5)
         terminal.show(chunks)
         times = [at for at, _ in chunks]
         ends = (at for at, then in zip(times, [*times[1:], 99], strict=True) if then - at > 0.005)
@@ -132,7 +132,7 @@ def _memory(store: Store) -> Figures:
 def _data_table(store: Store) -> Figures:
     with Terminal([*PLAIN, str(store.home / "lessons.jsonl")], store.environment) as terminal:
         seconds = terminal.seconds_until(lambda text: re.search(r"Ready.*\d\.\d", text, re.DOTALL))
-        terminal.show(terminal.read(quiet=2))
+        terminal.show(terminal.read(quiet=10, most=60))  # it goes on measuring its rows
         return {
             "A plain DataTable of the lessons: start (ms)": seconds * 1000,
             "A plain DataTable: key to repaint, p95 (ms)": _key_to_repaint(terminal),

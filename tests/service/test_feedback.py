@@ -87,7 +87,8 @@ async def test_links_are_typed_made_once_and_shown_from_both_ends(team, admin, m
         await admin.curation.link(source, target, "related_to")
     with refused("forbidden"):
         await member.curation.unlink(source, target)
-    await admin.curation.unlink(source, target)
+    unlinked = await admin.curation.unlink(source, target)
+    assert unlinked.summary == "unlinked “Pin base images” from “Cache wheels”"
     assert (await admin.lessons.get(target)).links == []
 
 

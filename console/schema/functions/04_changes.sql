@@ -84,8 +84,13 @@ create function log_event(
   values (me.team_id, me.event_id, action, me.name, me.agent, me.role, summary, note, lesson, submission)
 $$;
 
+-- `{title}` stands for the event's own lesson or submission, and `{ID}` for one other lesson.
 create function summary_of(e events) returns text language sql stable as $$
-  select replace(e.summary, '{title}', '“' || coalesce(
-    (select l.title from lessons l where l.id = e.lesson_id),
-    (select s.title from submissions s where s.id = e.submission_id), '') || '”')
+  select format(
+    regexp_replace(replace(replace(e.summary, '%', '%%'), '{title}', '“%1$s”'), other, '“%2$s”'),
+    coalesce((select l.title from lessons l where l.id = e.lesson_id),
+             (select s.title from submissions s where s.id = e.submission_id)),
+    (select l.title from lessons l
+     where l.id = substring(e.summary from other)::uuid and l.team_id in (e.team_id, global_team())))
+  from cast('\{([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\}' as text) other
 $$;

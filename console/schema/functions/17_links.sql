@@ -63,8 +63,8 @@ begin
     insert into links (team_id, source_id, target_id, relation, reason, author)
     values (me.team_id, source.id, target.id, p_relation, p_reason, me.name) returning * into link;
     perform record_new(me, 'links', link.id, '{"removed": true}');
-    perform log_event(me, 'link', format('linked {title}: it %s lesson %s',
-      replace(regexp_replace(p_relation, '^(part|derived)', 'is \1'), '_', ' '), short_id(target.id)),
+    perform log_event(me, 'link', format('linked {title}: it %s {%s}',
+      replace(regexp_replace(p_relation, '^(part|derived)', 'is \1'), '_', ' '), target.id),
       source.id);
   end if;
   return reply(me, jsonb_build_object('links', array[link_json(link)]));
@@ -99,7 +99,7 @@ begin
     perform refuse('not_found', format('no link from “%s” to “%s”', source.title, target.title),
       'A link has a direction: try them the other way round.');
   end if;
-  perform log_event(me, 'unlink', format('unlinked {title} from lesson %s', short_id(target.id)), source.id);
+  perform log_event(me, 'unlink', format('unlinked {title} from {%s}', target.id), source.id);
   return reply(me, jsonb_build_object('links', unlinked));
 end $$;
 call expose('public.unlink_lessons');

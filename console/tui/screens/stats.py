@@ -61,6 +61,10 @@ class StatsScreen(DeskScreen):
         finally:
             self._loading = False
 
+    def applies(self, key: Key) -> bool:
+        pulse = self.console.pulse
+        return not key.id.startswith("stats.") or bool(self.stats and pulse and pulse.has_lessons)
+
     def _adopt(self, stats: Stats) -> None:
         place = self._places[self._cursor] if self._places else None
         self.stats, self._panels = stats, panels(stats)
@@ -71,6 +75,7 @@ class StatsScreen(DeskScreen):
         self.reader.entitle(ink.line("Statistics"))
         if not self.show_first_run():
             self.reader.show(self._lay_out)
+        self.draw_bars()
 
     @property
     def figure(self) -> Figure | None:

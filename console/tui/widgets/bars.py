@@ -96,14 +96,14 @@ class TabBar(Bar):
 
 class KeyBar(Bar):
     def show(self, hints: Sequence[Hint], always: Sequence[Hint]) -> None:
-        """`hints` in order of importance: the last are left out when there is no room."""
+        """`hints` in order of importance: without room the last are left out, but for undo."""
         if self._unchanged(hints, always):
             return
         left, right = [_hint(hint) for hint in hints], [_hint(hint) for hint in always]
         if _width([*left, *right]) > self.app.size.width:
             right = right[-1:]
         while left and _width([*left, *right]) > self.app.size.width:
-            left.pop()
+            left.pop(-2 if len(left) > 1 and left[-1][1] == "app.undo" else -1)
         self._set(left, right)
 
 
