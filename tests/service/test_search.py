@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from console.service.models import Draft, LessonFilter, Outcome
@@ -85,3 +87,28 @@ async def test_a_query_that_has_no_stems_is_looked_for_as_it_stands(team, admin)
         await team.write(body)
     for query, body in texts.items():
         assert await found(admin, query) == [body]
+
+
+@one_backend
+async def test_a_near_vector_is_found_among_more_than_are_compared_exactly(team, admin):
+    wanted = await team.write("Cache wheels")
+    rows = [{"body": f"item{n}", "import_key": str(n)} for n in range(1500)]
+    for part in (rows[:750], rows[750:]):
+        await admin.session.write("import_lessons", Outcome, needs="admin", lessons=part)
+    chance = random.Random(1)
+    ids = team.sql(
+        "select id from lessons where team_id = (select team_id from lessons where id = %s)",
+        [wanted],
+    )
+    vectors = {str(id_): [chance.gauss(0, 1) for _ in range(64)] for (id_,) in ids}
+    given = [{"id": id_, "revision": 1, "embedding": str(v)} for id_, v in vectors.items()]
+    for part in (given[:800], given[800:]):
+        await admin.session.write("save_vectors", Outcome, needs="admin", model="m", vectors=part)
+    near = {
+        "p_api_key": team.keys["lead"],
+        "p_embedding": [part + chance.gauss(0, 0.4) for part in vectors[wanted]],
+        "p_model": "m",
+    }
+    found = await team.call("search_lessons", p_query="packages", **near)
+    held = await team.call("remember", p_body="Keep built packages", **near)
+    assert found["lessons"][0]["id"] == held["matches"][0]["id"] == wanted

@@ -87,6 +87,25 @@ create function vector_of(subject uuid) returns meaning language sql stable as $
   select (v.model, v.embedding)::meaning from vectors v where v.subject_id = subject
 $$;
 
+-- The thousand subjects nearest to a vector, in no order; in all topics if none are named. They
+-- are chosen by their sketches, which takes a third of the time that their vectors would.
+create function nearest(team uuid, in_topics text[], m meaning)
+returns table (subject_id uuid, cosine float8)
+language plpgsql stable set plan_cache_mode = force_custom_plan
+set max_parallel_workers_per_gather = 0 as $$
+declare
+  own varbit := binary_quantize(subvector(m.embedding, 1, 2048));
+begin
+  return query
+  select near.subject_id,
+    (select -(v.embedding <#> m.embedding) from vectors v where v.subject_id = near.subject_id)
+  from (
+    select v.subject_id from vectors v
+    where v.team_id = team and v.model = m.model and v.width = vector_dims(m.embedding)
+      and (in_topics is null or v.topic = any(in_topics))
+    order by v.sketch <~> own limit 1000) near;
+end $$;
+
 -- Called after any change to a lesson, an undo included, to bring what follows from it up to date.
 create function follow_change(old lessons, new lessons) returns void language plpgsql as $$
 declare

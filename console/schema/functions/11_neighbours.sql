@@ -39,17 +39,6 @@ begin
       and (f.known - bit_count(f.signature & ~s.signature)) * 10 >= cardinality(f.body) * 3);
 end $$;
 
-create function near_by_meaning(team uuid, in_topics text[], m meaning) returns uuid[]
-language plpgsql stable as $$
-begin
-  if m.model is null then return '{}'; end if;
-  return array(
-    select v.subject_id from vectors v
-    where v.team_id = team and v.topic = any(in_topics)
-      and v.model = m.model and v.width = vector_dims(m.embedding)
-    order by v.embedding <#> m.embedding limit 60);
-end $$;
-
 -- Lessons and submissions in these topics that share many of the draft's stems or lie near its
 -- vector. Bodies are compared, and whole wordings, and the greater overlap counts.
 -- Planned for each call: only then are the stem lists hashed, and a small topic read by itself.
@@ -60,7 +49,8 @@ declare
   f fingerprint := fingerprint_of(team, d);
   body int[] := f.body;
   wording int[] := f.wording;
-  by_meaning uuid[] := near_by_meaning(team, in_topics, m);
+  by_meaning uuid[] := array(
+    select n.subject_id from nearest(team, in_topics, m) n order by n.cosine desc limit 60);
   near uuid[] := by_meaning || near_by_words(team, in_topics, f);
   in_pairs boolean := regexp_count(d.body, '[\u3040-\u30FF\u3400-\u9FFF]') * 3 > length(d.body);
 begin

@@ -104,11 +104,13 @@ declare
     else 'confidence' end;
   page lessons[];
 begin
+  -- The planner judges a row comparison by its first column, and among equal keys would expect
+  -- no rows from a strict one.
   execute format(
     'select array(select l from lessons l where %s and %s order by l.%I %4$s, l.id %4$s limit $2 + 1)',
     filter_sql(me, filter),
-    case when after is null then 'true' else format('(l.%I, l.id) %s (%L, %L)',
-      sort_key, case when rising then '>' else '<' end, after ->> 0, after ->> 1) end,
+    case when after is null then 'true' else format('(l.%I, l.id) %s (%L, %L) and l.id <> %4$L',
+      sort_key, case when rising then '>=' else '<=' end, after ->> 0, after ->> 1) end,
     sort_key, case when rising then 'asc' else 'desc' end)
   into page using me, size;
 

@@ -65,7 +65,7 @@ create function relevant_cosine(size float8) returns float8 language sql immutab
   select 0.3 + 0.02 * ln(greatest(size / 100, 1))
 $$;
 
-create function candidates_by_meaning(me caller, conditions text, m meaning, bar float8)
+create function candidates_by_meaning(me caller, conditions text, topic text, m meaning, bar float8)
 returns uuid[] language plpgsql stable as $$
 declare
   best uuid[];
@@ -75,14 +75,13 @@ begin
     select array(
       select l.id from (
         select * from (
-          select v.subject_id,
-            case when v.width = vector_dims($3) then -(v.embedding <#> $3) end as cosine
-          from vectors v where v.team_id in (($1).team_id, global_team()) and v.model = $2 offset 0
+          select * from nearest(($1).team_id, $2, $3)
+          union all select * from nearest(global_team(), null, $3)
         ) measured where cosine >= $4 order by cosine desc offset 0
       ) ranked,
         lateral (select l.id from lessons l where l.id = ranked.subject_id and %s offset 0) l
       limit 200)$query$, conditions)
-  into best using me, m.model, m.embedding, bar;
+  into best using me, case when topic is not null then array[topic, 'GENERAL'] end, m, bar;
   return best;
 end $$;
 
@@ -132,20 +131,17 @@ create function hits(
   where l.id = any(candidates || literal) and is_relevant(words, matched, meaning, bar)
 $$;
 
--- The lessons that pass a filter and have one of the stems, when the filter leaves only a few.
--- Null otherwise. It keeps a common word findable in a small topic of a large store.
-create function candidates_by_filter(me caller, conditions text, terms query_term[]) returns uuid[]
+-- The lessons that pass a filter, when it leaves only a few; null otherwise. All of them are then
+-- read, so that nothing in a small topic is crowded out by the rest of a large store.
+create function candidates_by_filter(me caller, conditions text) returns uuid[]
 language plpgsql stable as $$
 declare
   most constant int := 1000;
   passing uuid[];
-  ids int[] := array(select unnest(t.ids) from unnest(terms) t);
 begin
   execute format('select array(select l.id from lessons l where %s limit $2)', conditions)
   into passing using me, most + 1;
-  return case when cardinality(passing) <= most then array(
-    select lesson from unnest(passing) lesson
-    where (select s.searched from stems s where s.subject_id = lesson) && ids) end;
+  return case when cardinality(passing) <= most then passing end;
 end $$;
 
 -- Stems miss a query of stop words, an emoji, or one character of a script without spaces. Such a
@@ -176,16 +172,18 @@ declare
   bar float8 := relevant_cosine(size);
   terms query_term[] := query_terms(me.team_id, query, size);
   conditions text := filter_sql(me, filter - 'topic' || '{"state": "live"}');
+  topic text;
 begin
   if filter ? 'topic' then
-    conditions := conditions || format(' and (l.topic in (%L, ''GENERAL'') or l.team_id = %L)',
-      (find_topic(me, filter ->> 'topic')).name, global_team());
+    topic := (find_topic(me, filter ->> 'topic')).name;
+    conditions := conditions
+      || format(' and (l.topic in (%L, ''GENERAL'') or l.team_id = %L)', topic, global_team());
   end if;
   return query select * from hits(
     me,
-    coalesce(case when filter <> '{}' then candidates_by_filter(me, conditions, terms) end,
-             candidates_by_words(me, conditions, terms))
-      || candidates_by_meaning(me, conditions, m, bar),
+    coalesce(case when filter <> '{}' then candidates_by_filter(me, conditions) end,
+             candidates_by_words(me, conditions, terms)
+               || candidates_by_meaning(me, conditions, topic, m, bar)),
     candidates_by_text(me, conditions, query), terms, m, bar);
 end $$;
 

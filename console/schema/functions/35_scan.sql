@@ -209,9 +209,7 @@ begin
   else
     near := array(
       select subject_id from (
-        select v.subject_id from vectors v
-        where v.team_id = l.team_id and v.model = tag and v.width = vector_dims(own)
-        order by v.embedding <#> own limit 2000) ranked
+        select * from nearest(l.team_id, null, (tag, own)) order by cosine desc) ranked
       where leads(subject_id) limit 50);
   end if;
   return near || array(

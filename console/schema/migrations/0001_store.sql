@@ -291,10 +291,12 @@ create table vectors (
   topic text not null,
   model text not null,
   width int not null,
-  embedding halfvec not null
+  embedding halfvec not null,
+  -- The signs alone, which the index can hold.
+  sketch varbit generated always as (binary_quantize(subvector(embedding, 1, 2048))) stored
 );
 alter table vectors alter embedding set storage main, alter embedding set statistics 0;
-create index vectors_by_topic on vectors (team_id, topic, model);
+create index vectors_by_topic on vectors (team_id, model, width, topic) include (sketch, subject_id);
 
 -- Numbered within a team, in the order of their commits. `{title}` in a summary is filled in when
 -- it is read, so the log holds no lesson's text.
