@@ -10,7 +10,7 @@ from statistics import median
 from benchmarks.figures import Figures, percentile
 from benchmarks.store_speed import undo_since
 from benchmarks.stores import FOLDER, LESSONDESK, Store
-from benchmarks.terminal import Terminal
+from benchmarks.terminal import Lines, Terminal
 from tests.support.postgrest import running_postgrest
 from tests.support.site import PUBLISHABLE_KEY
 
@@ -68,18 +68,23 @@ def _rival(name: str) -> str:
     return str(folder / "bin" / name)
 
 
+def _reading(lines: Lines) -> Lines:
+    """The text in the reading pane at 80×24, without its scrollbar."""
+    return [line[:-2] for line in lines[10:20]]
+
+
 def _decisions(environment: dict[str, str]) -> Figures:
-    """Until the reading pane, which is the lower half, shows all of the next submission."""
+    """Until the reading pane shows the next submission."""
     samples = []
     with Terminal([LESSONDESK], environment) as terminal:
         terminal.seconds_until(has_rows)
         for _ in range(40):
-            before = terminal.lines[10:20]
+            before = _reading(terminal.lines)
             terminal.send("a")
             frames = terminal.show(terminal.read(quiet=0.4, most=0.4))
-            after = terminal.lines[10:20]
+            after = _reading(terminal.lines)
             assert after != before, "\n".join(terminal.lines)
-            samples.append(next(at for at, lines in frames if lines[10:20] == after) * 1000)
+            samples.append(next(at for at, lines in frames if _reading(lines) == after) * 1000)
         terminal.read(quiet=1)
     return {"Decision to the next item, 150 ms round trips, p95 (ms)": percentile(samples, 0.95)}
 
@@ -93,7 +98,9 @@ def _keys(store: Store, columns: int, rows: int) -> Figures:
                 terminal.send(key)
             terminal.seconds_until(has_rows)
             terminal.show(terminal.read(quiet=1))
-            figures[f"Key to repaint, {screen}, {size}, p95 (ms)"] = _key_to_repaint(terminal)
+            cursor, settled = _key_to_repaint(terminal)
+            figures[f"Key to repaint, {screen}, {size}, p95 (ms)"] = cursor
+            figures[f"Key to the last repaint, {screen}, {size}, p95 (ms)"] = settled
             figures[f"A move while a key is held, {screen}, {size} (bytes)"] = (
                 terminal.hold(DOWN, 150) / 150
             )
@@ -102,9 +109,9 @@ def _keys(store: Store, columns: int, rows: int) -> Figures:
     return figures
 
 
-def _key_to_repaint(terminal: Terminal) -> float:
-    """Until the cursor has moved and the first repaint is over, which a pause of 5 ms marks."""
-    samples = []
+def _key_to_repaint(terminal: Terminal) -> tuple[float, float]:
+    """Until the cursor has moved, which a pause of 5 ms marks; and until nothing more is drawn."""
+    samples, lasts = [], []
     for _ in range(60):
         terminal.send(DOWN)
         chunks = terminal.read(quiet=0.25) or terminal.read(quiet=30, most=5)
@@ -112,7 +119,8 @@ def _key_to_repaint(terminal: Terminal) -> float:
         times = [at for at, _ in chunks]
         ends = (at for at, then in zip(times, [*times[1:], 99], strict=True) if then - at > 0.005)
         samples.append(next(ends) * 1000)
-    return percentile(samples, 0.95)
+        lasts.append(times[-1] * 1000)
+    return percentile(samples, 0.95), percentile(lasts, 0.95)
 
 
 def _memory(store: Store) -> Figures:
@@ -135,7 +143,7 @@ def _data_table(store: Store) -> Figures:
         terminal.show(terminal.read(quiet=10, most=60))  # it goes on measuring its rows
         return {
             "A plain DataTable of the lessons: start (ms)": seconds * 1000,
-            "A plain DataTable: key to repaint, p95 (ms)": _key_to_repaint(terminal),
+            "A plain DataTable: key to repaint, p95 (ms)": _key_to_repaint(terminal)[0],
             "A plain DataTable: a move while a key is held (bytes)": terminal.hold(DOWN, 150) / 150,
             "A plain DataTable: memory (MB)": terminal.megabytes,
         }

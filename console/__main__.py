@@ -1,5 +1,6 @@
 """The entry point, and the one module that knows every face."""
 
+import gc
 import os
 import signal
 import sys
@@ -61,10 +62,16 @@ def _open_console() -> None:
             "The console needs a terminal",
             "Over SSH use `ssh -t`; for the commands see `lessondesk --help`.",
         )
+    # Collecting while modules load is a tenth of the start, and walking them later a pause
+    # between two keys.
+    gc.disable()
     from console.service.connect import open_service
     from console.tui.app import run_console
 
-    run_console(open_service(settings(), notice))
+    service = open_service(settings(), notice)
+    gc.freeze()
+    gc.enable()
+    run_console(service)
 
 
 def _serve_mcp(families: list[str], agent: str | None) -> None:

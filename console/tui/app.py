@@ -1,7 +1,6 @@
 """Wires the screens to the service, and keeps the pulse that tells them when to look again."""
 
 import asyncio
-import gc
 import os
 import signal
 import time
@@ -163,7 +162,6 @@ class Lessondesk(App[None], inherit_bindings=False):
 
 def run_console(service: Service) -> None:
     app = Lessondesk(service)
-    gc.freeze()  # a collection that walks every imported module is a pause between two keys
     asyncio.run(_run(app))
     if app.crash:
         raise app.crash
