@@ -64,7 +64,10 @@ class Settings(BaseSettings):
     @field_validator("lessons_file")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
-        return path.expanduser() if path else None
+        try:
+            return path.expanduser() if path else None
+        except RuntimeError:
+            raise ValueError("it starts with ~ and a name that is no user's; write ~/") from None
 
     @classmethod
     def settings_customise_sources(
@@ -155,6 +158,6 @@ def _read_config(path: Path) -> dict[str, Any]:
             f"{path} has an unknown setting, {name}",
             f"Did you mean {nearest[0]}?" if nearest else "See config.example.toml.",
         )
-    if isinstance(values.get("lessons_file"), str) and values["lessons_file"]:
-        values["lessons_file"] = path.parent / Path(values["lessons_file"]).expanduser()
+    if isinstance(file := values.get("lessons_file"), str) and file[:1] not in ("", "~"):
+        values["lessons_file"] = path.parent / file
     return {name: value for name, value in values.items() if value != ""}

@@ -5,6 +5,7 @@ or Textual's `Content` and never handed to anything that reads markup.
 """
 
 import re
+import unicodedata
 from datetime import UTC, datetime
 
 SHORT_ID_LENGTH = 8
@@ -56,3 +57,12 @@ def age(moment: datetime, now: datetime | None = None) -> str:
 def ago(moment: datetime, now: datetime | None = None) -> str:
     distance = age(moment, now)
     return "just now" if distance == "now" else f"{distance} ago"
+
+
+def text_key(text: str) -> str:
+    """Equal for texts that the store takes for the same."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def who(name: str, agent: str | None) -> str:
+    return f"{name} ({agent})" if agent else name

@@ -51,6 +51,7 @@ def test_a_file_is_read_as_windows_saves_it(encoding):
     [
         ("them = 'dark'", "Did you mean theme?"),
         ("backend = 'sqlite'", "backend"),
+        ("lessons_file = '~no_such_user/lessons.json'", "write ~/"),
         ("api_key = ld_secret", "line 1"),
         ("api_key = ['ld_secret']", "api_key"),
     ],

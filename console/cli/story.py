@@ -36,7 +36,9 @@ async def show(lesson: LessonName) -> LessonStory:
                 dotted(f"Revision {revision.revision}", revision.author, when(revision.created_at))
             )
             say(whole_text(revision), indent=2)
-    _print_feedback(story)
+    if story.history:
+        heading("History")
+        table(_LEDGER, [(when(entry.at), entry.who, entry.what) for entry in story.history])
     return story
 
 
@@ -54,12 +56,13 @@ def _print_standing(story: LessonStory) -> None:
             ("Kind", story.kind),
             ("Category", story.category),
             ("Tags", label_text(story.tags)),
-            ("Axes", label_text(story.axes)),
-            ("Source ref", story.source_ref),
+            ("Applies to", label_text(story.axes)),
+            ("Source", story.source_ref),
+            ("Extras", "; ".join(f"{name}: {text}" for name, text in story.other_texts.items())),
             ("Written", written),
             ("Confidence", dotted(f"{story.confidence:.2f}", votes, voters)),
-            ("Score", dotted(f"{story.score:g}", accuracy)),
-            ("Occurred", dotted(times, f"last {when(story.last_occurred_at)}")),
+            ("Rated", dotted(f"score {story.score:g}", accuracy)),
+            ("Came up", dotted(times, f"last {when(story.last_occurred_at)}")),
             ("Agents", story.reach),
         ]
     )
@@ -74,19 +77,3 @@ def _state(story: LessonStory) -> str:
         story.exempt and "exempt from ageing",
         story.scope == "global" and "global",
     )
-
-
-def _print_feedback(story: LessonStory) -> None:
-    entries = [(vote.created_at, vote.voter, f"voted {vote.direction}") for vote in story.votes]
-    for rating in story.ratings:
-        accuracy = f", accuracy {rating.accuracy}" if rating.accuracy else ""
-        verdict = "useful" if rating.useful else "not useful"
-        entries.append((rating.created_at, rating.rater, f"rated it {verdict}{accuracy}"))
-    entries += [
-        (occurrence.created_at, occurrence.reporter, f"met it in {occurrence.ref}")
-        for occurrence in story.occurrences
-        if occurrence.ref
-    ]
-    if entries:
-        heading("Feedback")
-        table(_LEDGER, [(when(at), who, what) for at, who, what in sorted(entries, reverse=True)])

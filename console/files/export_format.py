@@ -59,7 +59,7 @@ def _check_version(version: Any, source: Source) -> None:
         raise LessondeskError(
             "unknown_format",
             f"{source.path} is an export of version {shown(version)}, and this one reads {VERSION}",
-            "Upgrade Lessondesk.",
+            "Upgrade Lessondesk." if isinstance(version, int) else "Import it as it was written.",
         )
 
 

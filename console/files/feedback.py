@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from console.files.quoting import headline, quoted_line
+from console.files.quoting import derived_title, quoted_line
 
 _END = "<!-- end of proposal -->"
 # The second heading is that of the proposals which Quibbler's own reviewer once wrote.
 _START = re.compile(r"^##\sQuibbler\s(?:Rule\s)?Proposal[^\S\n]*$", re.MULTILINE)
 # A command begins its line. The block's instructions name the commands only within a line.
 _COMMAND = re.compile(
-    r"^[^\S\n]*@quibbler[^\S\n]+(accept|reject)\b[.!:]?(.*)$\n?", re.MULTILINE | re.IGNORECASE
+    r"^[^\S\n]*@quibbler[^\S\n]+(accept|reject)\b(.*)$\n?", re.MULTILINE | re.IGNORECASE
 )
 _TITLE = re.compile(r"^\*\*Title:\*\*(.*)$", re.MULTILINE)
 _RULE = re.compile(r"^\*\*Proposed\srule:\*\*", re.MULTILINE)
@@ -29,7 +29,7 @@ class Proposal:
 
     @property
     def name(self) -> str:
-        return self.title or headline(self.rule)
+        return self.title or derived_title(self.rule)
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,16 @@ class Command:
 
 def commands(text: str) -> list[Command]:
     return [
-        Command(found[1].lower() == "accept", found[2].strip()) for found in _COMMAND.finditer(text)
+        Command(found[1].lower() == "accept", _own_wording(found[2]))
+        for found in _COMMAND.finditer(text)
     ]
+
+
+def _own_wording(rest: str) -> str:
+    """What follows a colon, or a sentence. A ", thanks" is no rule."""
+    if rest.lstrip().startswith(":"):
+        return rest.lstrip()[1:].strip()
+    return rest.strip() if rest[:1].isspace() and len(rest.split()) > 2 else ""
 
 
 def open_proposal(text: str) -> Proposal | None:

@@ -12,6 +12,7 @@ from typing import Any
 from console.files import values
 from console.files.dates import DateReader
 from console.files.rows import BadRowError, DateOrder, LessonRow, Skipped
+from console.text import text_key
 
 MAX_NESTING = 64
 KINDS = ("research", "decision", "note", "learning", "rule")
@@ -84,7 +85,8 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """`Created At`, `createdAt` and `created-at` are all `created_at`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    name = re.sub(r"\s*\((?i:required|optional)\)", "", unicodedata.normalize("NFKC", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.sub(r"[\s_-]+", "_", spaced.strip(" \t\ufeff:*").lower())
 
 
@@ -133,8 +135,13 @@ class RowMaker:
             fields = self._fields(record, place)
         except BadRowError as error:
             return Skipped(place=place, reason=str(error))
-        fields.setdefault("topic", self._rule_topic if _is_rule(fields) else self._topic)
-        return LessonRow(place=place, import_key=self._key(fields), **fields)
+        # Two projects may well keep the same rule or lesson, and each needs its own. The topic
+        # that an import gives to a whole file is no part of a lesson, or another would double it.
+        if fields.get("kind") == "rule":
+            fields.setdefault("topic", self._rule_topic)
+        key = self._key(fields)
+        fields.setdefault("topic", self._topic)
+        return LessonRow(place=place, import_key=key, **fields)
 
     def parse(self, field: str, value: Any, place: str) -> Any:
         """A field's value in its own type, or None when the source gives none."""
@@ -160,6 +167,8 @@ class RowMaker:
             name = next((rest.pop(name) for name in names if name in rest), None)
             if name is not None and (value := self.parse(field, record[name], place)) is not None:
                 fields[field] = value
+        if not {"body", "recommendation"} & set(map(field_named, record)):
+            _refuse_unnamed_text(record, rest, fields.get("title", ""))
         fields["body"] = fields.get("body") or fields.get("recommendation") or fields.get("title")
         if not fields["body"]:
             raise BadRowError("has no text: it needs a body, text, description or title")
@@ -172,16 +181,18 @@ class RowMaker:
         if "source_id" in fields:
             key = f"id:{fields['source_id']}"
         else:
-            # Two projects may well keep the same rule, and each needs its own.
-            project = fields["topic"] if _is_rule(fields) else None
-            parts = (fold(part or "") for part in (project, fields.get("title"), fields["body"]))
+            parts = (text_key(fields.get(name) or "") for name in ("topic", "title", "body"))
             key = "text:" + hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
         self._seen[key] += 1
         return key if self._seen[key] == 1 else f"{key}#{self._seen[key]}"
 
 
-def _is_rule(fields: Mapping[str, Any]) -> bool:
-    return fields.get("kind") == "rule"
+def _refuse_unnamed_text(record: Mapping[str, Any], rest: Mapping[str, str], title: str) -> None:
+    """A title must not stand in for a text that is there under a name that we do not know."""
+    for name in rest.values():
+        value = record[name]
+        if isinstance(value, str) and len(value) > len(title) and len(value.split()) > 3:
+            raise BadRowError(f"has no body; if {values.shown(name)} is its text, name that body")
 
 
 def _extras(record: Mapping[str, Any], rest: Mapping[str, str]) -> dict[str, Any]:
@@ -192,7 +203,3 @@ def _extras(record: Mapping[str, Any], rest: Mapping[str, str]) -> dict[str, Any
         elif plain not in _DROPPED:
             extras[name] = record[name]
     return extras
-
-
-def fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -95,7 +95,9 @@ def playbook_lesson(record: Any, place: str, maker: RowMaker) -> LessonRow | Ski
 def _loose_lesson(record: Any, place: str, maker: RowMaker) -> LessonRow | Skipped:
     # In an export that was filtered or reshaped, a rejected or replaced text must not come alive.
     if isinstance(record, dict) and (
-        "submission_type" in record or record.get("type") == "revision"
+        "submission_type" in record
+        or record.get("type") == "revision"
+        or (record.get("type") == "topic" and "meta" in record)
     ):
         return Skipped(place=place, reason="is part of an export; import that as it was written")
     return maker.lesson(record, place)

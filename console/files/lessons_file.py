@@ -16,10 +16,11 @@ from typing import Any
 from console.errors import LessondeskError
 from console.files.atomic import locked, write_atomic
 from console.files.decoding import read_exact
-from console.files.fields import RowMaker, fold
+from console.files.fields import RowMaker
 from console.files.json_readers import playbook_lesson
 from console.files.json_stream import Item, JsonStream
 from console.files.rows import LessonRow, Skipped
+from console.text import text_key
 
 # Playbook drops a lesson of any other category at its next save.
 CATEGORIES = (
@@ -64,12 +65,12 @@ class LessonsDocument:
 
     def named(self, name: str) -> list[LessonRow]:
         """The lessons of this title, or else those whose id starts so."""
-        wanted = fold(name)
-        titled = [row for row in self.rows if row.title and fold(row.title) == wanted]
+        wanted = text_key(name)
+        titled = [row for row in self.rows if row.title and text_key(row.title) == wanted]
         if titled or len(wanted) < 6:
             return titled
         return [
-            row for row in self.rows if fold(row.source_id or row.import_key).startswith(wanted)
+            row for row in self.rows if text_key(row.source_id or row.import_key).startswith(wanted)
         ]
 
     def update(self, entry: Entry, fields: Mapping[str, Any]) -> None:
@@ -129,7 +130,9 @@ def _lesson_items(text: str, path: Path) -> list[Item]:
     stream = JsonStream([text], path)
     items = [item for item in stream.items() if item.key == "lessons"]
     is_object = text.lstrip().startswith("{")
-    if not is_object or "lessons" in stream.others or stream.lists.count("lessons") > 1:
+    keys = {*stream.lists, *stream.others}
+    is_playbooks = is_object and (not keys or keys & {"lessons", "outcomes"})
+    if not is_playbooks or "lessons" in stream.others or stream.lists.count("lessons") > 1:
         raise LessondeskError("bad_file", f'{path} must be an object with one list of "lessons"')
     return items
 

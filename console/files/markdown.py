@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from console.errors import LessondeskError
 from console.files.fields import RowMaker
-from console.files.rows import Row
+from console.files.rows import Row, Skipped
 from console.files.source import Source
 
 MAX_CHARS = 16 * 1024**2
@@ -19,6 +19,19 @@ _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
 # Text copied from a web page has no-break spaces, and Markdown takes only a plain one here.
 _PASTED_MARKER = re.compile(r"^( *(?:#+|[-*+]|\d+[.)]))\xa0", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.DOTALL)
+_DENIAL = re.compile(
+    r"\b(?:don['’]?ts?|do not|not to|never|avoid|anti-?patterns?|forbidden|prohibited|banned"
+    r"|mistakes)\b|[❌🚫⛔]",
+    re.IGNORECASE,
+)
+_BOTH_SIDES = re.compile(r"\b(?:do['’]?s?|always) *(?:and|&|/|vs\.?) ", re.IGNORECASE)
+_LABEL = re.compile(r"(\*\*|__)[^*_\n.!]{1,60}\1")
+# What Lessondesk writes under an entry of a rules file, and around its block in any other.
+ENTRY_MARK = re.compile(
+    r"<!-- lessondesk "
+    r"(?:accepted|(?P<id>[0-9a-f-]{36}) r(?P<revision>\d{1,9}) (?P<digest>\w{8})) -->"
+)
+BLOCK_MARK = re.compile(r"<!--\s*lessondesk:(begin|end)\b.*-->", re.IGNORECASE)
 _BLOCK_KINDS = {
     ("heading_open", 0): "heading",
     ("paragraph_open", 0): "paragraph",
@@ -39,6 +52,8 @@ class Block(NamedTuple):
 class Section:
     heading: Block | None = None
     blocks: list[Block] = field(default_factory=list)
+    denial: str = ""
+    """Its heading, or one above it, if that says that what follows is not to be done."""
 
     @property
     def title(self) -> str:
@@ -54,9 +69,32 @@ class Section:
 
 def read_markdown(source: Source, maker: RowMaker) -> Iterator[Row]:
     lines = _lines(source)
+    marks = [number for number, line in enumerate(lines) if BLOCK_MARK.fullmatch(line.strip())]
+    if len(marks) == 2:
+        begin, end = marks
+        lines[begin:end] = [""] * (end - begin)
+        reason = "starts the block that `rules export` wrote; take out its marks to import it"
+        yield Skipped(place=f"line {begin + 1}", reason=reason)
     for section in sections(lines):
         for start, record in rules_in(section, lines):
+            if mark := ENTRY_MARK.fullmatch("".join(lines[start + 1 : start + 2])):
+                record |= {"id": mark["id"], "body": single_braces(record["body"])}
             yield maker.lesson({"kind": "rule", **record}, f"line {start + 1}")
+
+
+def single_braces(text: str) -> str:
+    return text.replace("{{", "{").replace("}}", "}")
+
+
+def is_lead_in(text: str) -> bool:
+    """A paragraph such as "Never:" or "**Never**", which only introduces a list."""
+    return text.rstrip("*_").endswith(":") or bool(_LABEL.fullmatch(text))
+
+
+def is_left_open(text: str) -> bool:
+    """Whether a code block or a comment would swallow what is added after the text."""
+    lines = [*tidy_lines(text), "", "# End"]
+    return not any(block.start == len(lines) - 1 for block in _blocks(lines))
 
 
 def _lines(source: Source) -> list[str]:
@@ -97,13 +135,21 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
 
 def sections(lines: list[str]) -> Iterator[Section]:
     section = Section()
+    headings: list[Block] = []
     for block in _blocks(lines):
         if section.takes(block):
             section.blocks.append(block)
         else:
             yield section
-            section = Section(block)
+            headings = [*(above for above in headings if above.depth < block.depth), block]
+            denials = [heading.text for heading in headings if _denies(heading)]
+            section = Section(block, denial=denials[-1] if denials else "")
     yield section
+
+
+def _denies(heading: Block) -> bool:
+    text = heading.text
+    return bool(_DENIAL.search(text)) and not (_BOTH_SIDES.search(text) or _ENTRY.match(text))
 
 
 def rules_in(section: Section, lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -122,18 +168,20 @@ def rules_in(section: Section, lines: list[str]) -> Iterator[tuple[int, dict[str
 def _loose_rules(section: Section) -> list[tuple[int, dict[str, str]]]:
     """Each list item and paragraph is a rule. Code and quotes belong to the rule before them."""
     rules: list[tuple[int, dict[str, str]]] = []
-    lead_in = ""
+    lead_in = section.denial
     for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=False):
         if block.kind == "item":
             # "Never:" above a list turns the meaning of each item round, so each repeats it.
-            body = f"{lead_in} {_without_marker(block.text)}".strip()
+            joint = " " if lead_in.rstrip("*_").endswith(":") else ": "
+            body = (lead_in and lead_in + joint) + _without_marker(block.text)
             rules.append((block.start, {"body": body, "context": section.title}))
         elif block.kind == "other" and rules:
             rules[-1][1]["body"] += "\n\n" + block.text
-        elif following and following.kind == "item" and block.text.rstrip("*_").endswith(":"):
-            lead_in = block.text
+        elif following and following.kind == "item" and is_lead_in(block.text):
+            inherited = section.denial and not _DENIAL.search(block.text)
+            lead_in = f"{section.denial} ({block.text.strip('*_:')})" if inherited else block.text
         else:
-            lead_in = ""
+            lead_in = section.denial
             rules.append((block.start, {"body": block.text, "context": section.title}))
     return rules
 

@@ -1,14 +1,13 @@
 """The block that Lessondesk keeps in someone else's Markdown file, such as an AGENTS.md."""
 
-import re
 from pathlib import Path
 
 from console.errors import LessondeskError
 from console.files.edited import EditedFile, appended, ending_like, split_lines
+from console.files.markdown import BLOCK_MARK, is_left_open
 
 _BEGIN = "<!-- lessondesk:begin (`lessondesk rules export` rewrites this block) -->"
 _END = "<!-- lessondesk:end -->"
-_MARK = re.compile(r"<!--\s*lessondesk:(begin|end)\b.*-->", re.IGNORECASE)
 
 
 def keep_block(path: Path, content: str) -> bool:
@@ -18,9 +17,15 @@ def keep_block(path: Path, content: str) -> bool:
     marks = [
         (number, found[1].lower())
         for number, line in enumerate(lines)
-        if (found := _MARK.fullmatch(line.strip()))
+        if (found := BLOCK_MARK.fullmatch(line.strip()))
     ]
     if not marks:
+        if is_left_open(file.text):
+            raise LessondeskError(
+                "bad_file",
+                f"{path} has a code block or comment that is never closed",
+                "Close it, or it would swallow the rules added after it.",
+            )
         return file.write(appended(file.text, f"{_BEGIN}\n{content}\n{_END}\n"))
     if [kind for _, kind in marks] != ["begin", "end"]:
         places = ", ".join(f"{kind} on line {number + 1}" for number, kind in marks[:6])

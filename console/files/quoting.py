@@ -9,7 +9,7 @@ _COMMAND = re.compile(r"@(?=quibbler)", re.IGNORECASE)
 _STRUCTURE = re.compile(r"^( *)(?=#|<|```|~~~|[-=*_][-=*_ ]*$)", re.MULTILINE)
 
 
-def headline(text: str) -> str:
+def derived_title(text: str) -> str:
     """A title for a text that has none: its first sentence, or as much of it as fits."""
     sentence = re.split(r"(?<=.{12})\.(?: |$)", sanitise_line(text[:400]), maxsplit=1)[0]
     return sentence if len(sentence) <= 80 else sentence[:80].rsplit(" ", 1)[0] + "…"

@@ -9,7 +9,6 @@ import fcntl
 import hashlib
 import os
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,15 +17,20 @@ from pathlib import Path
 from console.errors import LessondeskError
 from console.files.decoding import unify_newlines
 from console.files.edited import EditedFile, appended, ending_like, split_lines
-from console.files.markdown import Section, rules_in, sections, tidy_lines
+from console.files.markdown import (
+    ENTRY_MARK,
+    Section,
+    is_lead_in,
+    rules_in,
+    sections,
+    single_braces,
+    tidy_lines,
+)
 from console.files.quoting import quoted, quoted_line
+from console.text import text_key
 
 RULES_PATH = Path(".quibbler/rules.md")
 
-_MARK = re.compile(
-    r"<!-- lessondesk "
-    r"(?:accepted|(?P<id>[0-9a-f-]{36}) r(?P<revision>\d{1,9}) (?P<digest>\w{8})) -->"
-)
 _SEPARATOR = re.compile(r"\s*(?:-{3,}\s*)?")
 
 
@@ -77,9 +81,9 @@ class RulesFile:
         for entry, start, end in self._spans:
             before = "".join(self._lines[done:start])
             own = "".join(
-                line for line in self._lines[start:end] if not _MARK.fullmatch(line.strip())
+                line for line in self._lines[start:end] if not ENTRY_MARK.fullmatch(line.strip())
             )
-            own = _single_braces(own) if entry.is_marked else own
+            own = single_braces(own) if entry.is_marked else own
             passages.append(own if _SEPARATOR.fullmatch(before) else before + own)
             done = end
         passages.append("".join(self._lines[done:]))
@@ -120,18 +124,9 @@ def add_accepted(path: Path, title: str, body: str) -> None:
             file.write(rules.changed({}, [_entry(title, body, "accepted")]).text)
 
 
-def text_key(text: str) -> str:
-    """Equal for texts that the store takes for the same."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
 def _entry(title: str, body: str, mark: str) -> str:
     text = f"### Rule: {quoted_line(title)}\n<!-- lessondesk {mark} -->\n\n{quoted(body)}\n"
     return text.replace("{", "{{").replace("}", "}}")
-
-
-def _single_braces(text: str) -> str:
-    return text.replace("{{", "{").replace("}}", "}")
 
 
 def _digest(title: str, body: str) -> str:
@@ -159,7 +154,7 @@ def _spans(section: Section, lines: list[str]) -> Iterator[tuple[Entry, int, int
         if section.heading and start == section.heading.start:
             end = (section.blocks or [section.heading])[-1].end
             text_start = section.blocks[0].start if section.blocks else start + 3
-            marks = (_MARK.fullmatch(line.strip()) for line in lines[start:text_start])
+            marks = (ENTRY_MARK.fullmatch(line.strip()) for line in lines[start:text_start])
             mark = next(filter(None, marks), None)
             if mark and not section.blocks:
                 end = next(n for n in range(start, text_start) if mark[0] in lines[n]) + 1
@@ -167,14 +162,14 @@ def _spans(section: Section, lines: list[str]) -> Iterator[tuple[Entry, int, int
                 end -= 1
             if body or title:
                 yield _headed(title, body or title, mark), start, end
-        elif not body.rstrip("*_").endswith(":"):
+        elif not is_lead_in(body):
             yield Entry("", body, has_heading=False), start, _loose_end(section, start, lines)
 
 
 def _headed(title: str, body: str, mark: re.Match[str] | None) -> Entry:
     if mark is None:
         return Entry(title, body, has_heading=True)
-    title, body = _single_braces(title), _single_braces(body)
+    title, body = single_braces(title), single_braces(body)
     return Entry(
         title,
         body,

@@ -29,17 +29,19 @@ class Header(NamedTuple):
     line: int
     delimiter: str
     known: int
+    filled: int
 
 
 def find_header(lines: Sequence[str]) -> Header | None:
-    """The line that names the most fields, one of them a text. Titles may stand above it."""
+    """The fullest line that names the most fields, one a text. Titles may stand above it."""
     best = None
     for number, line in enumerate(lines, 1):
         for delimiter in ",;\t":
             names = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
             fields = {field_named(name) for name in names} - {None}
-            if fields & _TEXT_FIELDS and (best is None or len(fields) > best.known):
-                best = Header(number, delimiter, len(fields))
+            found = Header(number, delimiter, len(fields), sum(bool(n.strip()) for n in names))
+            if fields & _TEXT_FIELDS and (best is None or found[2:] > best[2:]):
+                best = found
         # Further down come the cells, where a sentence may happen to list field names.
         if best and best.known > 1:
             break

@@ -17,8 +17,9 @@ from console.embedded.store import EmbeddedStore, Say
 from console.errors import LessondeskError
 from console.files.decoding import read_text
 from console.files.fields import RowMaker
+from console.files.json_readers import is_filler, parse_line
 from console.files.reading import open_rows
-from console.files.rows import LessonRow
+from console.files.rows import BadRowError, LessonRow
 from console.service.client import Service
 from console.service.connect import open_service
 from console.service.first_run import prepare
@@ -122,8 +123,10 @@ def read_lines(path: Path, model: type[Line]) -> list[Line]:
     rows = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
-            if line.strip():
-                rows.append(model.model_validate_json(line))
+            if not is_filler(line):
+                rows.append(model.model_validate(parse_line(line)))
+        except BadRowError as error:
+            raise LessondeskError("bad_file", f"{path}, line {number} {error}") from None
         except ValidationError as error:
             first = error.errors()[0]
             cause = ": ".join([*map(str, first["loc"]), first["msg"]])

@@ -13,7 +13,8 @@ from console.files.atomic import replacing
 from console.files.source import open_source
 from console.service.models import LessonPage, Pulse
 from console.service.models.transfers import Exported, RecordPage
-from console.service.session import Session, every_row
+from console.service.paging import every_row
+from console.service.session import Session
 
 Progress = Callable[[int], None]
 """Told how many records are written."""

@@ -1,12 +1,27 @@
 """Reading a whole list from a store that gives it a page at a time."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TypeVar
 
 from console.service.models import Page
-from console.service.session import every_row
 
 Row = TypeVar("Row")
+
+
+async def every_row(
+    fetch: Callable[[str | None], Awaitable[Page[Row]]], limit: int | None = None
+) -> AsyncIterator[Row]:
+    """The rows of every page, or the first `limit`. `fetch` takes the cursor to start after."""
+    after, given = None, 0
+    while True:
+        page = await fetch(after)
+        for row in page.rows:
+            if given == limit:
+                return
+            given += 1
+            yield row
+        if (after := page.next) is None or given == limit:
+            return
 
 
 async def all_rows(

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from console.errors import LessondeskError, UnavailableError
-from console.files.rules_file import RULES_PATH, Entry, RulesFile, editing, read_rules, text_key
+from console.files.rules_file import RULES_PATH, Entry, RulesFile, editing, read_rules
 from console.service.client import Service
 from console.service.models import (
     GENERAL,
@@ -21,7 +21,7 @@ from console.service.models.rules import RuleChange, RulesSync
 from console.service.paging import all_rows
 from console.service.project import project_name, rules_root
 from console.service.rules_plan import Plan, TeamRules, about_entry
-from console.text import short_id
+from console.text import short_id, text_key
 
 
 class Rules:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from console.files.quoting import headline, quoted
-from console.files.rules_file import Entry, RulesFile, synced_entry, text_key
+from console.files.quoting import derived_title, quoted
+from console.files.rules_file import Entry, RulesFile, synced_entry
 from console.service.models import Lesson, Submission
 from console.service.models.rules import RuleAction, RuleChange
+from console.text import text_key
 
 
 @dataclass
@@ -136,7 +137,7 @@ def about_entry(
 ) -> RuleChange:
     return RuleChange(
         action=action,
-        title=entry.title or headline(entry.body),
+        title=entry.title or derived_title(entry.body),
         body=entry.body,
         reason=reason,
         rule_id=entry.rule_id,

@@ -5,19 +5,18 @@ import random
 import re
 import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from console.errors import LessondeskError, UnavailableError
 from console.schema import SCHEMA_VERSION, newer_store_error
-from console.service.models import ROLES, Identity, Outcome, Page, Pulse, Role
+from console.service.models import ROLES, Identity, Outcome, Pulse, Role
 from console.service.transports.base import Transport
 
 Reply = TypeVar("Reply", bound=BaseModel)
 Written = TypeVar("Written", bound=Outcome)
-Row = TypeVar("Row")
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -127,22 +126,6 @@ class Session:
                     raise
             await asyncio.sleep(pause * random.uniform(0.5, 1))
             pause = min(pause * 2, 1)
-
-
-async def every_row(
-    fetch: Callable[[str | None], Awaitable[Page[Row]]], limit: int | None = None
-) -> AsyncIterator[Row]:
-    """The rows of every page, or the first `limit`. `fetch` takes the cursor to start after."""
-    after, given = None, 0
-    while True:
-        page = await fetch(after)
-        for row in page.rows:
-            if given == limit:
-                return
-            given += 1
-            yield row
-        if (after := page.next) is None or given == limit:
-            return
 
 
 def _storable(name: str, value: Any) -> Any:

@@ -107,10 +107,6 @@ def confidence(value: float) -> Content:
     return line(f"{value:.2f}", confidence_tone(value))
 
 
-def who(name: str, agent: str | None) -> str:
-    return f"{name} ({agent})" if agent else name
-
-
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -57,7 +57,7 @@ def test_delivery_respacing_and_the_next_message_are_no_edits(save, text):
 def test_accepting_adds_the_rule_removes_the_block_and_confirms(save, file, rules_file):
     save(EDITED)
     stated = file.read_text().replace("**Title:**", "**Title:** Real {db}")
-    assert save(stated + "@quibbler accept\n") == ["accepted"]
+    assert save(stated + "@quibbler accept, thanks a lot\n") == ["accepted"]
     assert rules(rules_file) == [("Real {db}", "Keep the real database in tests.")]
     assert rules_file.read_text().format().startswith("### Rule: Real {db}\n")
     assert file.read_text() == f"{EDITED}\nRule added to .quibbler/rules.md: Real {{db}}\n"

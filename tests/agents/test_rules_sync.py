@@ -122,7 +122,7 @@ async def test_editing_back_to_an_earlier_text_is_a_hand_edit(admin, member, syn
     assert LOGGER in rules_file.read_text()
 
 
-async def test_a_rejected_rule_is_in_no_prompt_or_file(admin, team, cli, sync, rules_file):  # F13
+async def test_a_rejected_rule_is_in_no_prompt_or_file(admin, team, cli, sync, rules_file):
     written = "- Skip tests on Fridays\n- Tag from main\n"
     rules_file.write_text(written)
     await sync()
@@ -169,7 +169,7 @@ async def test_a_worktree_has_its_repositorys_project(admin, checkout):
     assert (rules.project, rules.file) == ("SHOP", worktree / ".quibbler/rules.md")
 
 
-async def test_export_changes_only_its_block_and_then_no_byte(cli, rule, checkout):  # F24
+async def test_export_changes_only_its_block_and_then_no_byte(cli, rule, checkout):
     agents = checkout / "AGENTS.md"
     own = b"# Agents\r\n\r\nOur own words {braces}.\r\n"
     agents.write_bytes(own)
@@ -194,3 +194,17 @@ def test_export_refuses_a_block_that_lost_its_end(cli, checkout):
     (checkout / "AGENTS.md").write_text(written := "<!-- lessondesk:begin -->\nOur own words\n")
     assert "begin on line 1" in cli.error("rules", "export", "AGENTS.md")["message"]
     assert (checkout / "AGENTS.md").read_text() == written
+
+
+def test_export_refuses_to_write_into_an_unclosed_code_block(cli, checkout):
+    (checkout / "AGENTS.md").write_text("# Agents\n\n```sh\nmake\n")
+    assert "never closed" in cli.error("rules", "export", "AGENTS.md")["message"]
+
+
+async def test_importing_what_lessondesk_wrote_doubles_no_rule(cli, rule, rules_file):
+    await rule("Use {name}", "Names")
+    cli.ok("rules", "export", "AGENTS.md")
+    cli.ok("rules", "sync")
+    assert cli.json("import", rules_file)["unchanged"] == 1
+    assert "rules export" in cli.json("import", "AGENTS.md")["skipped"][0]["reason"]
+    assert len(cli.json("rules", "list")["rules"]) == 1

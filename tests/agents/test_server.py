@@ -34,7 +34,7 @@ def test_an_unknown_family_is_a_usage_error(cli):
     assert "lorekeeper" in cli.error("mcp", "--tools", "lore", code=2)["hint"]
 
 
-def test_two_servers_each_write_25_lessons_and_all_50_exist(desk):  # F20
+def test_two_servers_each_write_25_lessons_and_all_50_exist(desk):
     def write(server, number):
         body = f"Service{number} alpha{number} needs beta{number} gamma{number}"
         return server.client.call_tool("remember", {"jira_key": "LOAD", "body": body})

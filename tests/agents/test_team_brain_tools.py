@@ -41,7 +41,7 @@ def test_only_an_admin_forces(desk):
     ("sent", "kept"),
     [(["ci", "db"], ["ci", "db"]), ('["ci","db"]', ["ci", "db"]), ("ci", ["ci"]), ("", [])],
 )
-def test_tags_come_as_a_list_as_json_text_or_as_one_word(desk, sent, kept):  # F23
+def test_tags_come_as_a_list_as_json_text_or_as_one_word(desk, sent, kept):
     assert desk.agent.json("remember", body="Lint before pushing", tags=sent)["tags"] == kept
     memory = {"title": "Cache wheels", "tags": sent}
     [stored] = desk.agent.json("lore_insert", memories=[memory])["inserted_memories"]

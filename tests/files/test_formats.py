@@ -117,3 +117,39 @@ def test_an_export_that_is_cut_short_says_so(rows_of):
 def test_a_reshaped_export_gives_no_lesson_for_a_submission_or_a_revision(rows_of):
     records = [{"type": "revision", "body": "Old"}, {"submission_type": "lesson", "body": "No"}]
     assert [row.reason[:20] for row in rows_of(json.dumps(records))] == ["is part of an export"] * 2
+
+
+@pytest.mark.parametrize(
+    ("above", "body"),
+    [
+        ("## Don't", "Don't: push to main"),
+        ("## Style\n\n**Never**\n", "**Never**: push to main"),
+        ("## Things to avoid\n### Git", "Things to avoid: push to main"),
+        ("## Never\n\nIn git:\n", "Never (In git): push to main"),
+        ("## Never\n## Always", "push to main"),
+        ("## Do's and don'ts", "push to main"),
+    ],
+)
+def test_a_heading_that_forbids_its_items_stays_with_them(rows_of, above, body):
+    assert [row.body for row in rows_of(f"{above}\n- push to main\n", "AGENTS.md")] == [body]
+
+
+def test_a_title_does_not_stand_in_for_a_text_in_an_unknown_column(rows_of):
+    (row,) = rows_of("Title,What we learned\nDeploys,Never deploy without a plan\n")
+    assert "What we learned" in row.reason
+    (row,) = rows_of("Title,Description (required)\nDeploys,Never deploy without a plan\n")
+    assert row.body == "Never deploy without a plan"
+    (row,) = rows_of("Title,Owner\nNever deploy on Fridays,sample team\n")
+    assert row.body == "Never deploy on Fridays"
+
+
+def test_a_title_row_that_reads_like_a_column_is_not_the_header(rows_of):
+    (row,) = rows_of("Lessons Learned,,\n,,\nLesson,Owner,Impact\nPin node,ops,High\n")
+    assert (row.body, row.extras) == ("Pin node", {"Owner": "ops", "Impact": "High"})
+
+
+def test_a_rows_own_topic_is_part_of_its_key_and_the_imports_is_not(rows_of):
+    first, second = (rows_of(f"project,lesson\n{name},Freeze scope\n")[0] for name in "AB")
+    assert first.import_key != second.import_key
+    first, second = (rows_of("lesson\nFreeze scope\n", topic=name)[0] for name in "AB")
+    assert first.import_key == second.import_key

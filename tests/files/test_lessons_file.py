@@ -57,7 +57,9 @@ def test_a_write_drops_the_byte_order_mark_that_playbook_cannot_read(path):
     assert path.read_bytes().startswith(b"{")
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"lessons": null}', '{"lessons": [{]}'])
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"lessons": null}', '{"lessons": [{]}', '{"name": "x"}']
+)
 def test_a_broken_file_is_refused_and_left_alone(path, text):
     path.write_text(text)
     with pytest.raises(LessondeskError, match=r"lessons\.json"), editing(path):

@@ -1,7 +1,7 @@
 import pytest
 
 from console.service.models import Draft, LessonFilter
-from console.service.session import every_row
+from console.service.paging import every_row
 from tests.support.refusals import refused
 
 

@@ -32,7 +32,7 @@ def without_ids(records):
     return sorted(json.dumps(record, sort_keys=True) for record in json.loads(text))
 
 
-async def test_f21_a_second_import_finds_seven_unchanged(admin):
+async def test_a_second_import_finds_seven_unchanged(admin):
     assert counts(await imported(admin, SAMPLES / "lessons.json")) == (7, 0, 0, 0)
     assert counts(await imported(admin, SAMPLES / "lessons.json")) == (0, 0, 7, 0)
     stats = await admin.lessons.stats()
@@ -95,7 +95,7 @@ async def test_an_import_that_is_cut_off_resumes_without_doubling(admin, gateway
 
 
 @pytest.mark.parametrize("backend", ["supabase"])
-async def test_f17_both_exports_hold_every_one_of_2345_lessons(admin, tmp_path):
+async def test_both_exports_hold_every_one_of_2345_lessons(admin, tmp_path):
     await imported(admin, write_lines(tmp_path / "a", [{"text": f"L {n}"} for n in range(2345)]))
     records = await exported(admin, tmp_path / "out.jsonl")
     assert len({record["id"] for record in records if record["type"] == "lesson"}) == 2345
@@ -104,7 +104,7 @@ async def test_f17_both_exports_hold_every_one_of_2345_lessons(admin, tmp_path):
         assert len({row["id"] for row in csv.DictReader(file)}) == 2345
 
 
-async def test_f22_an_export_gives_another_team_the_same_records(team, new_team, tmp_path):
+async def test_an_export_gives_another_team_the_same_records(team, new_team, tmp_path):
     await curate(team)
     path, other = tmp_path / "first.jsonl", new_team().admin
     first = await exported(team.admin, path)
@@ -238,3 +238,13 @@ async def test_a_source_ref_that_is_taken_is_kept_among_the_extras(admin, tmp_pa
     first, second = (await admin.lessons.page(sort="title")).rows
     assert (first.source_ref, second.source_ref) == ("auth", None)
     assert second.extras == {"source_ref": "auth"}
+
+
+@one_transport
+async def test_another_files_row_number_overwrites_nothing(admin, tmp_path):
+    async def send(text):
+        return await imported(admin, write_lines(tmp_path / "rows", [{"id": 1, "text": text}]))
+
+    await send("Pin node in CI")
+    assert "row numbers" in (await send("Book rooms early")).skipped[0].reason
+    assert counts(await send("Pin the node version in CI")) == (0, 1, 0, 0)

@@ -145,3 +145,18 @@ def test_the_manual_lists_every_key():
         for key in screen_class(name).KEYS:
             names = " ".join(f"`{each}`" for each in key.bound({}))
             assert re.search(rf"^\| {re.escape(names)} \|.*\| `{key.id}` \|$", manual, re.M)
+
+
+async def test_a_crash_is_named_without_the_values_that_it_held(team, admin, capsys):
+    """It rests on a private method of Textual's, so this is what notices a change there."""
+
+    def fail():
+        raise RuntimeError(team.keys["lead"])
+
+    async def crash(pilot):
+        pilot.app.call_later(fail)
+
+    app = Lessondesk(admin)
+    await app.run_async(headless=True, auto_pilot=crash)
+    assert "RuntimeError" in app.crash.message
+    assert team.keys["lead"] not in "".join(capsys.readouterr()) + str(app.crash)

@@ -81,6 +81,20 @@ create function is_uncurated(l lessons) returns boolean language sql stable as $
     where c.row_id = l.id and e.action <> 'import')
 $$;
 
+-- Two spreadsheets both number their rows from 1. A row is not the lesson that its number names
+-- if it has little in common with any text that the lesson has had.
+create function only_shares_a_number(known lessons, l lessons) returns boolean
+language plpgsql stable as $$
+begin
+  if known.source_id !~ '^\d{1,9}$' or known.purged or known.text_hash = l.text_hash then
+    return false;
+  end if;
+  return known.source_id is not null and not exists (
+    select from revisions r, stems_of(r.title || ' ' || r.body) old, stems_of(l.title || ' ' || l.body) new
+    where r.lesson_id = known.id and (folded(r.title) = l.title_key or 0.2 <= overlap(
+      (select count(*) from unnest(old) stem where stem = any(new)), cardinality(old), cardinality(new))));
+end $$;
+
 create function add_imported(me caller, added lessons[]) returns void language plpgsql as $$
 begin
   perform ensure_topic(me.team_id, topic) from (select distinct topic from unnest(added)) used;
@@ -136,6 +150,9 @@ begin
       if known.id is null and l.import_key <> all(keys) then
         added := array_append(added, l);
         keys := array_append(keys, l.import_key);
+      elsif only_shares_a_number(known, l) then
+        perform refuse('name_taken', format(
+          'its id already names “%s”; if the ids are only row numbers, rename that column', known.title));
       elsif known.source_id is not null and rewords(known, draft_of(to_jsonb(l))) and is_uncurated(known) then
         if known.topic <> l.topic then
           perform refuse('name_taken', format('its id already names “%s”, in %s', known.title, known.topic));

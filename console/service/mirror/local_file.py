@@ -17,7 +17,8 @@ from console.service.mirror import entries
 from console.service.mirror.entries import EVERYTHING, Stored, look_up
 from console.service.models import Changed, LessonPage
 from console.service.models.transfers import FileChange, Imported, Synced
-from console.service.session import Session, every_row
+from console.service.paging import every_row
+from console.service.session import Session
 
 _MOST_ROUNDS = 5
 # Faults of the set-up. They say nothing of an action, which can be sent once they are mended.

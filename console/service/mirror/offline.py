@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from console.errors import LessondeskError
-from console.files.fields import fold
 from console.files.json_readers import PLAYBOOK_CONFIDENCE
 from console.files.lessons_file import LessonsDocument
 from console.files.rows import LessonRow
 from console.service.models import Changed, LessonStory, Stats
+from console.text import text_key
 
 _VOTE_STEP = 0.05
 _LOW_CONFIDENCE = 0.5
@@ -50,8 +50,8 @@ def story(row: LessonRow) -> LessonStory:
 
 def stats(rows: Sequence[LessonRow]) -> Stats:
     low = sorted((row for row in rows if _confidence(row) < _LOW_CONFIDENCE), key=_confidence)
-    titles = Counter(fold(_title(row)) for row in rows)
-    spellings = {fold(_title(row)): _title(row) for row in reversed(rows)}
+    titles = Counter(text_key(_title(row)) for row in rows)
+    spellings = {text_key(_title(row)): _title(row) for row in reversed(rows)}
     repeated = [spellings[title] for title, count in titles.most_common() if count > 1]
     tenths = Counter(min(int(round(_confidence(row) * 10, 6)), 9) for row in rows)
     return Stats(

@@ -1,12 +1,13 @@
 """A lesson, its story, and the ways of asking for lessons."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import RootModel
 
 from console.service.models.base import Model, Page
 from console.similarity.embeddings import meaning_text
+from console.text import who
 
 GENERAL = "GENERAL"
 TRUSTED_CONFIDENCE = 0.8
@@ -95,6 +96,11 @@ class Lesson(Wording):
     created_at: datetime
     updated_at: datetime
 
+    @property
+    def other_texts(self) -> dict[str, str]:
+        """The extras that a person would read, such as a spreadsheet's further columns."""
+        return {k: v for k, v in self.extras.items() if isinstance(v, str) and k != "origin"}
+
 
 class Revision(Wording):
     revision: int
@@ -142,6 +148,13 @@ class Link(Model):
     updated_at: datetime
 
 
+class Happening(NamedTuple):
+    at: datetime
+    kind: Literal["up", "down", "useful", "not useful", "occurrence"]
+    who: str
+    what: str
+
+
 class LessonStory(Lesson):
     """A lesson with its history. Each ledger holds its latest hundred rows, newest first."""
 
@@ -154,6 +167,25 @@ class LessonStory(Lesson):
     occurrences: list[Occurrence]
     links: list[Link]
     merged: list[Lesson]
+
+    @property
+    def history(self) -> list[Happening]:
+        """Votes, ratings and occurrences in one line of time, the newest first."""
+        entries = [
+            Happening(v.created_at, v.direction, who(v.voter, v.agent), f"voted {v.direction}")
+            for v in self.votes
+        ]
+        for r in self.ratings:
+            verdict: Literal["useful", "not useful"] = "useful" if r.useful else "not useful"
+            mark = f", accuracy {r.accuracy} of 10" if r.accuracy else ""
+            what = f"rated it {verdict}{mark}"
+            entries.append(Happening(r.created_at, verdict, who(r.rater, r.agent), what))
+        for o in self.occurrences:
+            by_inbox = o.ref and o.ref.startswith("submission ")
+            where = "again, through the inbox" if by_inbox else f"in {o.ref}"
+            what = f"met it {where}" if o.ref else "wrote it down"
+            entries.append(Happening(o.created_at, "occurrence", o.reporter, what))
+        return sorted(entries, key=lambda entry: entry.at, reverse=True)
 
     @property
     def reach(self) -> str:

@@ -11,6 +11,7 @@ from textual.screen import Screen
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
+from console.text import who
 from console.tui import ink
 from console.tui.keys import Key, bindings
 from console.tui.widgets.bars import Bar, Hint, KeyBar, StatusLine, TabBar
@@ -206,7 +207,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         ]
         role = "read-only" if self.service.session.read_only else pulse.role if pulse else ""
         team = pulse.team_name if pulse else "connecting"
-        person = f"{ink.who(pulse.display_name, pulse.agent)} · {role}" if pulse else ""
+        person = f"{who(pulse.display_name, pulse.agent)} · {role}" if pulse else ""
         self.tab_bar.show(tabs, team, person, self._link())
         about = (
             [self.HELP.partition("\n")[0]]

@@ -138,9 +138,9 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
             "conflict": pulse.conflicts if pulse else 0,
         }
         views = [
-            ink.line(f"[{kind.title()}s {count}]")
+            ink.line(f"[{kind.title()}s {count:,}]")
             if kind == self.kind
-            else ink.line(f"{kind.title()}s {count}", f"not bold {ink.MUTED}")
+            else ink.line(f"{kind.title()}s {count:,}", f"not bold {ink.MUTED}")
             for kind, count in counts.items()
         ]
         return Content("  ").join(views)

@@ -144,8 +144,8 @@ class InboxScreen(BrowseScreen[Submission]):
                 if admin
                 else "Only admins see the whole inbox. What you send for review shows here.",
                 ink.dotted(
-                    self.hint("screen.duplicates", "duplicates"),
-                    self.hint("inbox.filter", "past decisions"),
+                    self.hint("screen.duplicates", "opens the duplicates"),
+                    self.hint("inbox.filter", "finds past decisions"),
                 ),
             )
 

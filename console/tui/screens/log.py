@@ -5,7 +5,7 @@ from datetime import datetime
 from textual.content import Content
 
 from console.service.models import Event, EventPage, Submission
-from console.text import age, ago
+from console.text import age, ago, who
 from console.tui import ink
 from console.tui.dialogs.form import Field, Form
 from console.tui.keys import Key
@@ -76,9 +76,7 @@ class LogScreen(BrowseScreen[Event]):
         ]
 
     def draw_detail(self, row: Event, width: int) -> ink.Lines:
-        actor = ink.line(
-            ink.who(row.actor, row.agent), f"bold {_TONES.get(row.action, ink.PRIMARY)}"
-        )
+        actor = ink.line(who(row.actor, row.agent), f"bold {_TONES.get(row.action, ink.PRIMARY)}")
         lines = ink.wrap(ink.join(actor, " ", ink.line(row.summary)), width)
         lines += ink.facts(
             [

@@ -8,6 +8,7 @@ from textual.content import Content
 from console.errors import LessondeskError
 from console.service import models
 from console.service.models import ROLES, Identity, Member, NewKey
+from console.text import who
 from console.tui import ink
 from console.tui.actions import Change
 from console.tui.dialogs.form import Field, Form
@@ -110,7 +111,7 @@ class TeamScreen(BrowseScreen[TeamRow]):
             Answer("y", "copy the key", partial(copy, "key", made.api_key), closes=False),
         ]
         answers = answers if made.join_code else answers[1:]
-        title = f"The key of {ink.who(made.display_name, made.agent)}"
+        title = f"The key of {who(made.display_name, made.agent)}"
         self.app.push_screen(Notice(title, partial(view.new_key, made), answers))
 
     async def action_add(self) -> None:

@@ -12,6 +12,13 @@ from console.tui import ink
 from console.tui.views.diff import Side, side_by_side, whole
 
 _STATE_TONES = {"flagged": ink.BAD, "removed": ink.BAD, "retired": ink.WARN, "dormant": ink.MUTED}
+_SIGNS = {
+    "up": ("▲ ", ink.GOOD),
+    "down": ("▼ ", ink.BAD),
+    "useful": ("◆ ", ink.GOOD),
+    "not useful": ("◆ ", ink.BAD),
+    "occurrence": ("● ", ink.ACCENT),
+}
 _REVISIONS_SHOWN = 10
 
 
@@ -99,6 +106,7 @@ def record(lesson: Lesson, story: LessonStory | None, width: int) -> ink.Lines:
             ("Tags", ink.line(", ".join(lesson.tags), ink.SECONDARY)),
             ("Source", ink.line(lesson.source_ref or "")),
             ("Applies to", ink.line(listed(lesson.axes))),
+            ("Extras", ink.line(listed(lesson.other_texts))),
             ("Agents", reach),
         ],
         width,
@@ -126,43 +134,11 @@ def ranking(relevance: Relevance, width: int) -> ink.Lines:
 
 
 def history(story: LessonStory, width: int) -> ink.Lines:
-    """Votes, ratings and occurrences in one line of time, the newest first."""
-    entries: list[tuple[datetime, str, str, str]] = []
-    for vote in story.votes:
-        sign, tone = ("▲", ink.GOOD) if vote.direction == "up" else ("▼", ink.BAD)
-        entries.append(
-            (
-                vote.created_at,
-                sign,
-                tone,
-                f"{ink.who(vote.voter, vote.agent)} voted {vote.direction}",
-            )
-        )
-    for rating in story.ratings:
-        verdict = "useful" if rating.useful else "not useful"
-        mark = f", accuracy {rating.accuracy} of 10" if rating.accuracy else ""
-        told = f"{ink.who(rating.rater, rating.agent)} rated it {verdict}{mark}"
-        entries.append((rating.created_at, "◆", ink.GOOD if rating.useful else ink.BAD, told))
-    for occurrence in story.occurrences:
-        where = (
-            "again, through the inbox"
-            if (occurrence.ref or "").startswith("submission ")
-            else f"in {occurrence.ref}"
-        )
-        told = f"{occurrence.reporter} " + (
-            f"met it {where}" if occurrence.ref else "wrote it down"
-        )
-        entries.append((occurrence.created_at, "●", ink.ACCENT, told))
-    entries.sort(key=lambda entry: entry[0], reverse=True)
-    return [
-        row
-        for moment, sign, tone, told in entries
-        for row in ink.hanging(
-            ink.join(ink.prose(f"{age(moment):>6}  ", ink.MUTED), ink.prose(f"{sign} ", tone)),
-            ink.line(told),
-            width,
-        )
-    ]
+    lines: ink.Lines = []
+    for entry in story.history:
+        when, sign = ink.prose(f"{age(entry.at):>6}  ", ink.MUTED), ink.prose(*_SIGNS[entry.kind])
+        lines += ink.hanging(ink.join(when, sign), ink.line(f"{entry.who} {entry.what}"), width)
+    return lines
 
 
 def other_end(lesson: Lesson, link: Link) -> tuple[str, str, str]:

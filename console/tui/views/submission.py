@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from console.service.models import Draft, LessonStory, Match, Submission
-from console.text import age, ago
+from console.text import age, ago, who
 from console.tui import ink
 from console.tui.views.diff import Side, side_by_side, whole
 from console.tui.views.story import history, listed, record
@@ -55,7 +55,7 @@ def submission_heading(submission: Submission) -> Content:
     return ink.dotted(
         ink.line(submission.topic, f"bold {ink.ACCENT}"),
         submission.kind,
-        f"from {ink.who(submission.author, submission.agent)}",
+        f"from {who(submission.author, submission.agent)}",
         ago(submission.created_at),
         _repeats(submission),
     )
@@ -112,7 +112,7 @@ def _headline(submission: Submission, target: Match | None) -> Content:
 
 
 def _reason(submission: Submission, target: Match | None) -> tuple[str, str]:
-    sender = ink.who(submission.author, submission.agent)
+    sender = who(submission.author, submission.agent)
     if submission.status != "pending":
         when = submission.reviewed_at
         by = f"by {submission.reviewed_by}, {ago(when)}" if when else "by its sender"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from console.service.models import Identity, Key, Member, NewKey, Role, WindowPreview
-from console.text import ago, counted
+from console.text import ago, counted, who
 from console.tui import ink
 
 TeamRow = Identity | Member | Key
@@ -44,7 +44,7 @@ def team_detail(row: TeamRow, keys: Sequence[Key], store: str, width: int) -> in
             [
                 ("Name", ink.line(row.team_name, ink.STRONG)),
                 ("Store", store),
-                ("You", f"{ink.who(row.display_name, row.agent)}, {row.role}"),
+                ("You", f"{who(row.display_name, row.agent)}, {row.role}"),
                 ("Review", f"An admin reviews {reviewed}."),
                 ("Window", f"A lesson goes dormant {row.window_days} days after it last came up."),
             ],
