@@ -31,7 +31,7 @@ def run_command(arguments: list[str]) -> None:
         path = context.command_path if context else "lessondesk"
         cause, _, guess = error.format_message().partition(" Did you mean ")
         hint = f"Did you mean {guess}" if guess else f"See `{path} --help`."
-        raise usage_error(cause, hint) from None
+        raise usage_error(cause.replace("Value error, ", ""), hint) from None
     if code:  # Typer turns Ctrl-C into a code, and nothing else here gives one
         raise KeyboardInterrupt
 

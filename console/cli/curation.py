@@ -12,7 +12,7 @@ from console.cli.store import connect
 from console.errors import LessondeskError
 from console.service.client import Service
 from console.service.models import Changed, Feedback, Linked, Relation
-from console.text import counted, short_id
+from console.text import counted, short_id, text_key
 
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The lesson that the link leaves.")]
 Target = Annotated[str, typer.Argument(metavar="TARGET", help="The lesson that it leads to.")]
@@ -167,9 +167,11 @@ async def remove(
         await service.session.require("member")
         found = await service.lessons.get(lesson)
         name = named(found)
+        # The store refuses the title of a lesson that was merged into this one.
+        leads_here = text_key(lesson) in (text_key(merged.title) for merged in found.merged)
         if found.state != "removed":
             confirm(f"Remove {name}?")
-        removed = await service.curation.remove(found.id, reason)
+        removed = await service.curation.remove(lesson if leads_here else found.id, reason)
     if removed.pending_id and removed.result == "pending_submitted":
         report(removed, f"Asked an admin to remove {name}: request {short_id(removed.pending_id)}.")
         return removed

@@ -73,7 +73,7 @@ def print_match(match: Match, proposed: Wording) -> None:
         match.state.capitalize(),
         bool(match.revision) and f"revision {match.revision}",
         match.topic,
-        f"by {match.author}",
+        match.author and f"by {match.author}",
         match.similarity > 0 and f"similarity {match.similarity:.2f}",
     )
     if match.reason:

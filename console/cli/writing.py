@@ -84,10 +84,11 @@ async def remember(
             draft, occurrence=occurrence, queue=queue, force=force
         )
     name = f"“{reply.title}” ({short_id(reply.id or '')})"
+    kept = f" It keeps its own {', '.join(reply.ignored)}: change that with `edit`."
     stored = {
         "inserted": f"Stored {name} in {reply.topic}.",
         "updated": f"Updated {name} to revision {reply.revision}.",
-        "deduped": f"Already stored as {name}.",
+        "deduped": f"Already stored as {name}.{kept if reply.ignored else ''}",
     }
     sent = Wording(title=title or "", body=body, recommendation=recommendation, context=context)
     _report(reply, stored.get(reply.result), sent, occurrence)

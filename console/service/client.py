@@ -31,7 +31,7 @@ class Service:
 
         self.meaning = Meaning(settings.embedding_model, data_dir() / "words-only", self.notice)
         self.lessons = Lessons(session, self.meaning)
-        self.writing = Writing(session, self.meaning)
+        self.writing = Writing(session, self.meaning, settings)
         self.curation = Curation(session)
         self.inbox = Inbox(session)
         self.duplicates = Duplicates(session)

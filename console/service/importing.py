@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from console.errors import UnavailableError
 from console.files.fields import RowMaker
@@ -42,11 +43,14 @@ async def import_file(
 
 
 class Import:
-    def __init__(self, session: Session, *, dry_run: bool = False) -> None:
+    """`mirrored` says that the rows were found in the local file, and chosen by nobody."""
+
+    def __init__(self, session: Session, *, dry_run: bool = False, mirrored: bool = False) -> None:
         self.report = Imported()
         self.done = 0
         self._session = session
         self._dry_run = dry_run
+        self._mirrored = mirrored
         self._would_add: set[str] = set()
 
     async def send(
@@ -94,13 +98,13 @@ class Import:
     async def _call(self, origin: str | None, batch: list[Item]) -> BatchImported:
         items = [item for _, item in batch]
         rpc = "import_records" if origin else "import_lessons"
+        given: dict[str, Any] = (
+            {"records": items, "origin": origin}
+            if origin
+            else {"lessons": items, "mirrored": self._mirrored}
+        )
         return await self._session.write(
-            rpc,
-            BatchImported,
-            needs="admin",
-            request_id=None,
-            dry_run=self._dry_run,
-            **({"records": items, "origin": origin} if origin else {"lessons": items}),
+            rpc, BatchImported, needs="admin", dry_run=self._dry_run, **given
         )
 
     def _foresee(self, reply: BatchImported, batch: list[Item]) -> None:

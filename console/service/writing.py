@@ -1,5 +1,8 @@
 """Writes that carry text, and so pass the guard."""
 
+from pathlib import Path
+
+from console.config import Settings
 from console.service.meaning import Meaning
 from console.service.models import Changed, Draft, LessonStory, Remembered
 from console.service.session import Session
@@ -8,7 +11,8 @@ from console.similarity.embeddings import meaning_text
 
 
 class Writing:
-    def __init__(self, session: Session, meaning: Meaning) -> None:
+    def __init__(self, session: Session, meaning: Meaning, settings: Settings) -> None:
+        self._settings = settings
         self._session = session
         self._meaning = meaning
 
@@ -22,7 +26,7 @@ class Writing:
     ) -> Remembered:
         await self._session.require("admin" if force else "member")
         text = meaning_text(draft.title, draft.body or "", draft.recommendation)
-        fields = draft.model_dump(exclude={"topic"}) | {"jira_key": draft.topic}
+        fields = draft.model_dump(exclude={"topic"}) | {"jira_key": self._topic_of(draft)}
         reply = await self._session.write(
             "remember",
             Remembered,
@@ -63,6 +67,14 @@ class Writing:
         )
         add_verdicts([*reply.matches, *reply.related], text or reply.meaning)
         return reply
+
+    def _topic_of(self, draft: Draft) -> str | None:
+        """A rule in the default topic would reach no project."""
+        if draft.topic or (draft.kind or "").strip().lower() != "rule":
+            return draft.topic
+        from console.service.project import project_name
+
+        return project_name(self._settings, Path.cwd())
 
     async def _edited_text(self, lesson: str, changes: Draft) -> str | None:
         """What the lesson will say, or None when that stays as it is."""

@@ -168,3 +168,23 @@ def test_a_reply_names_both_places_when_a_lessons_file_is_set(cli, tmp_path):
     assert "the lessons file and the store" in said
     assert f"Undo: lessondesk --lessons-file {file} undo" in said
     assert "0.75" in file.read_text()
+
+
+def test_a_merged_lessons_title_does_not_remove_or_edit_its_keeper(cli):
+    for text in ("Owls hunt at night", "Trains run on time"):
+        cli.ok("remember", text)
+    cli.ok("merge", "Owls hunt at night", "Trains run on time", "--yes")
+    for command in (["remove", "--yes"], ["edit", "--body", "Other"], ["retire"]):
+        assert "was merged into" in cli.error(*command, "Trains run on time")["message"]
+    assert cli.json("vote", "Trains run on time", "up")["body"] == "Owls hunt at night"
+
+
+def test_a_repeat_names_the_fields_that_it_did_not_store(cli):
+    cli.ok("remember", "Lint before pushing", "--tag", "ci")
+    again = cli.json("remember", "Lint before pushing", "--tag", "ci", "--category", "workflow")
+    assert (again["result"], again["ignored"]) == ("deduped", ["category"])
+
+
+def test_a_rule_without_a_topic_is_its_projects(cli):
+    rule = cli.json("remember", "Tabs are banned", "--kind", "rule", "--project", "shop")
+    assert rule["topic"] == "SHOP"

@@ -108,3 +108,9 @@ async def test_a_purge_takes_merged_copies_of_the_text_and_leaves_other_texts(te
     await admin.curation.purge(keeper)
     merged = (await admin.lessons.get(keeper)).merged
     assert [lesson.body for lesson in merged] == ["(purged)", "Something else"]
+
+
+async def test_taking_a_lesson_over_by_its_ref_gives_no_right_to_remove_it(team, admin, member):
+    lesson = await team.write("Deploy on Tuesdays", source_ref="day")
+    await written(member, "Something else", source_ref="day")
+    assert (await member.curation.remove(lesson)).result == "pending_submitted"

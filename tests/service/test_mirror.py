@@ -93,7 +93,7 @@ async def test_undoing_a_removal_gives_the_file_back_as_it_was(synced, path, tit
 
 async def test_undoing_an_import_takes_nothing_out_of_the_file(synced, path):
     before = path.read_bytes()
-    await synced.log.undo()
+    await synced.log.undo((await synced.log.page(action="import")).events[0].id)
     assert path.read_bytes() == before
 
 
@@ -262,3 +262,11 @@ async def test_a_purge_reaches_the_file_and_the_outbox(synced, team, path, gatew
     come_back(gateway)
     assert (await synced.curation.purge(NODE)).updated_in == BOTH
     assert not any(NODE in file.read_text() for file in [path, *home.rglob("*.jsonl")])
+
+
+async def test_what_only_the_file_had_is_not_vouched_for_and_takes_no_undo(mirrored, path):
+    change_outside(path, lambda lessons: lessons[0].update(confidence=1.0))
+    assert not (await mirrored.lessons.get(NODE)).trusted
+    await mirrored.curation.vote(NODE, "down")
+    await mirrored.curation.remove(RETRIES)
+    assert [(await mirrored.log.undo()).undone.action for _ in range(2)] == ["remove", "vote"]

@@ -112,3 +112,12 @@ async def test_a_near_vector_is_found_among_more_than_are_compared_exactly(team,
     found = await team.call("search_lessons", p_query="packages", **near)
     held = await team.call("remember", p_body="Keep built packages", **near)
     assert found["lessons"][0]["id"] == held["matches"][0]["id"] == wanted
+
+
+@one_backend
+async def test_the_named_topic_goes_before_general_lessons_that_have_no_vector(team):
+    await team.write("Auth errors go to the login page")
+    service = team.service(team.keys["lead"], embedding_model=MODEL)
+    wanted = Draft(body="Clients sign in by device flow.", topic="DEMO-1", source_ref="DEMO-1#auth")
+    await service.writing.remember(wanted)
+    assert (await found(service, "auth", topic="DEMO-1"))[0] == wanted.body

@@ -22,6 +22,8 @@ def write_reply(reply: Remembered, message: str) -> CallToolResult:
 
 
 def what_became_of(reply: Remembered) -> str:
+    if reply.ignored:
+        return f"{_STORED[reply.result]} It keeps its own {', '.join(reply.ignored)}."
     if reply.result in _STORED:
         return _STORED[reply.result]
     return f"Not stored: {_why_held(reply, reply.matches[0])}."

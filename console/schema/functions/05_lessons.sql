@@ -81,6 +81,21 @@ begin
   return lesson;
 end $$;
 
+-- As `find_lesson`, for changing a text or taking it out. Whoever names a merged lesson by its
+-- title means the repeat, and not its keeper.
+create function find_itself(me caller, name text) returns lessons language plpgsql as $$
+declare
+  l lessons := find_lesson(me, name);
+begin
+  if l.title_key <> folded(name) and exists (
+    select from lessons repeat where repeat.merged_into = l.id and repeat.title_key = folded(name)
+  ) then
+    perform refuse('wrong_state', format('“%s” was merged into “%s”', trimmed(name), l.title),
+      format('To change the keeper, name it: %s.', short_id(l.id)));
+  end if;
+  return l;
+end $$;
+
 create function require_state(l lessons, variadic allowed text[]) returns void
 language plpgsql as $$
 begin

@@ -176,6 +176,17 @@ language sql stable as $$
     from submissions s where s.id = submission), '{}')
 $$;
 
+-- The fields that a repeated text was sent with, and that its lesson does not have.
+create function ignored_fields(l lessons, d draft) returns text[] language sql immutable as $$
+  select array(select field from (values
+    ('title', has_own_title(d) and folded(d.title) <> l.title_key),
+    ('context', d.context is not null and d.context is distinct from l.context),
+    ('kind', d.kind not in ('note', l.kind)),
+    ('category', d.category is not null and d.category is distinct from l.category),
+    ('tags', not l.tags @> d.tags),
+    ('axes', not l.axes @> d.axes)) sent(field, differs) where differs)
+$$;
+
 -- Carries out a ruling of inserted, updated or deduped.
 create function store(me caller, d draft, m meaning, r ruling, occurrence_ref text) returns jsonb
 language plpgsql as $$
@@ -204,6 +215,7 @@ begin
 
   return lesson_json(me, l) || team_brain_memory(l) || jsonb_build_object(
     'result', r.result, 'deduped', r.result = 'deduped', 'updated', r.result = 'updated',
+    'ignored', case when r.result = 'deduped' then ignored_fields(l, d) else '{}' end,
     'undeleted', revived, 'archived_revision', nullif(old.revision, l.revision),
     'has_embedding', (vector_of(l.id)).model is not null, 'counted', counted,
     'redundant_candidate', false, 'pending_submitted', false,
@@ -302,7 +314,7 @@ declare
   d draft;
 begin
   if me.replay is not null then return me.replay; end if;
-  l := find_lesson(me, p_lesson);
+  l := find_itself(me, p_lesson);
   perform require_state(l, 'live', 'flagged', 'retired');
   d := edited_draft(draft_of(to_jsonb(l)), p_changes);
   perform require_revision(l, p_revision, d.body);

@@ -23,9 +23,12 @@ begin
     senders = without_repeats(s.senders || me.name),
     tags = (without_repeats(s.tags || d.tags))[:greatest(50, cardinality(s.tags))],
     category = coalesce(s.category, d.category),
+    axes = d.axes || s.axes,
+    extras = d.extras || s.extras,
     occurrence_refs = (without_repeats(s.occurrence_refs || occurrence_ref))[:100]
   where s.text_hash = hash and s.team_id = me.team_id and s.status = 'pending'
-    and s.type = submit.type and s.topic = d.topic and (s.kind = 'rule') = (d.kind = 'rule')
+    and s.type = submit.type and s.topic = d.topic
+    and (s.kind = d.kind or (d.kind = 'note' and s.kind <> 'rule'))
     and (s.source_ref, s.recommendation) is not distinct from (d.source_ref, d.recommendation)
     and (folded(s.title) = folded(d.title) or not has_own_title(d))
     and (d.context is null or folded(s.context) = folded(d.context))

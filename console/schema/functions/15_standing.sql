@@ -45,7 +45,17 @@ begin
 end $$;
 call expose('public.vote_lesson');
 
--- A member removes their own lessons. For another's, a rule, a keeper, or one in an admin's hands,
+-- Whether a lesson holds others' work: what was merged into it, or a text that its author
+-- replaced by its source ref with no admin's approval.
+create function holds_others_work(l lessons) returns boolean language sql stable as $$
+  select family(l.id) <> array[l.id] or exists (
+    select from revisions r
+    where r.lesson_id = l.id and r.revision < l.revision and lower(r.author) <> lower(l.author)
+      and not exists (select from revisions later where later.lesson_id = l.id and later.vouched
+                        and later.revision > r.revision and later.revision <= l.revision))
+$$;
+
+-- A member removes their own lessons. For others' work, a rule, or one in an admin's hands,
 -- this files a request instead. Returns what the reply adds to the lesson.
 create function remove(me caller, l lessons, reason text) returns jsonb language plpgsql as $$
 declare
@@ -54,7 +64,7 @@ begin
   -- An admin who removes it again makes the removal theirs, which a member cannot reverse.
   if l.state = 'removed' and (me.role < 'admin' or l.state_role = 'admin') then return '{}'; end if;
   if me.role < 'admin' and not (
-    is_theirs_to_change(me, l) and l.state = 'live' and l.kind <> 'rule' and family(l.id) = array[l.id]
+    is_theirs_to_change(me, l) and l.state = 'live' and l.kind <> 'rule' and not holds_others_work(l)
   ) then
     request := submit_lesson(me, 'removal', l, reason);
     return not_stored(me, null, request);
@@ -72,7 +82,7 @@ declare
   l lessons;
 begin
   if me.replay is not null then return me.replay; end if;
-  l := find_lesson(me, p_lesson);
+  l := find_itself(me, p_lesson);
   return lesson_reply(me, l.id, remove(me, l, short_text(p_reason, 'reason', 2000)));
 end $$;
 call expose('public.remove_lesson');
@@ -112,7 +122,7 @@ declare
 begin
   if me.replay is not null then return me.replay; end if;
   p_reason := short_text(p_reason, 'reason', 2000);
-  l := find_lesson(me, p_lesson);
+  l := find_itself(me, p_lesson);
   perform require_state(l, 'live', 'flagged', 'retired');
   if l.state <> 'retired' then
     perform set_state(me, l, 'retired', p_reason);

@@ -67,7 +67,7 @@ begin
       replace(regexp_replace(p_relation, '^(part|derived)', 'is \1'), '_', ' '), target.id),
       source.id);
   end if;
-  return reply(me, jsonb_build_object('links', array[link_json(link)]));
+  return lesson_reply(me, source.id, jsonb_build_object('links', array[link_json(link)]));
 end $$;
 call expose('public.link_lessons');
 
@@ -100,6 +100,6 @@ begin
       'A link has a direction: try them the other way round.');
   end if;
   perform log_event(me, 'unlink', format('unlinked {title} from {%s}', target.id), source.id);
-  return reply(me, jsonb_build_object('links', unlinked));
+  return lesson_reply(me, source.id, jsonb_build_object('links', unlinked));
 end $$;
 call expose('public.unlink_lessons');

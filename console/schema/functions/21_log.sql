@@ -53,6 +53,7 @@ begin
     select * into e from events own
     where own.team_id = me.team_id and lower(own.actor) = lower(me.name)
       and own.agent is not distinct from me.agent and own.undone_by is null and own.action <> 'undo'
+      and (own.action, coalesce(own.note, '')) <> ('import', mirror_note())
     order by own.id desc limit 1;
     if not found then perform refuse('not_found', 'you have nothing to undo'); end if;
   else
@@ -73,7 +74,8 @@ begin
     perform refuse('cannot_undo', case
       when e.action = 'purge' then format('event %s was a purge, which cannot be undone', e.id)
       when e.action = 'undo' then format('event %s is itself an undo; do the action again instead', e.id)
-      else format('event %s was already undone, by event %s', e.id, e.undone_by) end);
+      else format('event %s was already undone, by event %s', e.id, e.undone_by) end,
+      'To undo another, name its number from `lessondesk log`.');
   end if;
   return e;
 end $$;

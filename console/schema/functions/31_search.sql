@@ -105,8 +105,10 @@ returns boolean language sql immutable as $$
 $$;
 
 -- The relevant ones among the candidates, in no order. The `literal` ones hold the whole query.
+-- A lesson that has no vector yet counts as just relevant by meaning, or it would outrank those
+-- that have. The topic that was asked for goes before GENERAL.
 create function hits(
-  me caller, candidates uuid[], literal uuid[], terms query_term[], m meaning, bar float8
+  candidates uuid[], literal uuid[], terms query_term[], asked_topic text, m meaning, bar float8
 ) returns setof hit language sql stable as $$
   select l, relevance * (0.8 + 0.1 * parts.score + 0.05 * parts.use + 0.05 * parts.recency),
          words, meaning, parts.score, parts.use, parts.recency
@@ -121,7 +123,9 @@ create function hits(
       select greatest(0, least(-(v.embedding <#> m.embedding), 1)) from vectors v
       where v.subject_id = l.id and v.model = m.model and v.width = vector_dims(m.embedding)
     ) as meaning offset 0) by_meaning,
-    lateral (select coalesce(0.6 * meaning + 0.4 * words, words) as relevance) together,
+    lateral (select
+      case when m.model is null then words else 0.6 * coalesce(meaning, bar) + 0.4 * words end
+      * case when l.topic <> asked_topic then 0.85 else 1 end as relevance) together,
     lateral (select
       l.score::float8 / 10 as score,
       least(ln(1 + l.use_count) / ln(101), 1) as use,
@@ -180,11 +184,10 @@ begin
       || format(' and (l.topic in (%L, ''GENERAL'') or l.team_id = %L)', topic, global_team());
   end if;
   return query select * from hits(
-    me,
     coalesce(case when filter <> '{}' then candidates_by_filter(me, conditions) end,
              candidates_by_words(me, conditions, terms)
                || candidates_by_meaning(me, conditions, topic, m, bar)),
-    candidates_by_text(me, conditions, query), terms, m, bar);
+    candidates_by_text(me, conditions, query), terms, topic, m, bar);
 end $$;
 
 create function public.search_lessons(

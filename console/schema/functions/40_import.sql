@@ -95,7 +95,8 @@ begin
       (select count(*) from unnest(old) stem where stem = any(new)), cardinality(old), cardinality(new))));
 end $$;
 
-create function add_imported(me caller, added lessons[]) returns void language plpgsql as $$
+create function add_imported(me caller, added lessons[], vouched boolean) returns void
+language plpgsql as $$
 begin
   perform ensure_topic(me.team_id, topic) from (select distinct topic from unnest(added)) used;
   insert into lessons select * from unnest(added);
@@ -108,7 +109,8 @@ begin
       and earlier.state not in ('merged', 'removed') and earlier.id <> new.id
       and earlier.changed_at <= new.changed_at);
   insert into revisions
-  select id, 1, kind, title, body, recommendation, context, author, true, updated_at from unnest(added);
+  select id, 1, kind, title, body, recommendation, context, author, vouched, updated_at
+  from unnest(added);
   insert into occurrences (team_id, lesson_id, source, reporter, created_at)
   select team_id, id, 'created', author, created_at from unnest(added);
   insert into unscanned select id, team_id from unnest(added) where state = 'live';
@@ -126,9 +128,15 @@ begin
   end if;
 end $$;
 
+-- The note of an import that the local file caused. Nobody chose its rows, so nobody vouches for
+-- them, and it is not the action that a bare undo means.
+create function mirror_note() returns text language sql immutable as $$
+  select 'found in the lessons file'
+$$;
+
 -- Each of `skipped` names its row by `index`, counted from 0.
-create function import_rows(me caller, items jsonb, dry_run boolean) returns jsonb
-language plpgsql as $$
+create function import_rows(me caller, items jsonb, dry_run boolean, mirrored boolean default false)
+returns jsonb language plpgsql as $$
 declare
   item record;
   known lessons;
@@ -172,8 +180,9 @@ begin
   end loop;
 
   if not dry_run and cardinality(added) + updated > 0 then
-    perform add_imported(me, added);
-    perform log_event(me, 'import', 'imported ' || counted(cardinality(added) + updated, 'lesson'));
+    perform add_imported(me, added, not mirrored);
+    perform log_event(me, 'import', 'imported ' || counted(cardinality(added) + updated, 'lesson'),
+      note => case when mirrored then mirror_note() end);
     perform refresh_statistics();
   end if;
   return jsonb_build_object(
@@ -181,12 +190,13 @@ begin
 end $$;
 
 create function public.import_lessons(
-  p_api_key text, p_lessons jsonb, p_dry_run boolean default false, p_request_id text default null
+  p_api_key text, p_lessons jsonb, p_dry_run boolean default false,
+  p_mirrored boolean default false, p_request_id text default null
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'admin', 'import_lessons', p_request_id);
 begin
   if me.replay is not null then return me.replay; end if;
-  return reply(me, import_rows(me, p_lessons, coalesce(p_dry_run, false)));
+  return reply(me, import_rows(me, p_lessons, p_dry_run is true, p_mirrored is true));
 end $$;
 call expose('public.import_lessons');

@@ -55,7 +55,7 @@ class LocalFile:
         # The file's counts include the votes that still wait, which would then count twice.
         before = {action.lesson.import_key: action.lesson for action in self.outbox.read()[::-1]}
         once = {row.import_key: before.get(row.import_key, row) for row in rows}
-        return await Import(self._store).send(once.values())
+        return await Import(self._store, mirrored=True).send(once.values())
 
     async def follow(self, ids: Collection[str], fields: Collection[str]) -> list[FileChange]:
         """Write these lessons' state to the file.

@@ -60,6 +60,7 @@ class Remembered(Guarded):
     title: str | None = None
     revision: int | None = None
     created_at: datetime | None = None
+    ignored: list[str] = []
 
 
 class Changed(Guarded, Lesson):
@@ -89,5 +90,7 @@ class Rated(Outcome):
     errors: list[RatingError]
 
 
-class Linked(Outcome):
+class Linked(Changed):
+    """The source lesson, and the links that were made or taken away."""
+
     links: list[Link]
