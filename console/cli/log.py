@@ -48,7 +48,7 @@ async def log(
 async def undo(
     event: Annotated[
         int | None,
-        typer.Argument(metavar="EVENT", min=1, max=2**53, help="Its number in `lessondesk log`."),
+        typer.Argument(metavar="EVENT", help="Its number in `lessondesk log`."),
     ] = None,
 ) -> Undone:
     """Undo an event, by default your own latest action. Anything but a purge can be undone.
