@@ -88,9 +88,10 @@ def facts(
 
 def beside(columns: Sequence[Lines], width: int, gap: Content) -> Lines:
     """Columns that are each `width` wide."""
+    # Not `gap.join`, which miscounts its width once that of the gap has been asked for.
     return [
-        gap.join(fit(cell, width) for cell in cells)
-        for cells in zip_longest(*columns, fillvalue=BLANK)
+        join(fit(first, width), *(part for cell in rest for part in (gap, fit(cell, width))))
+        for first, *rest in zip_longest(*columns, fillvalue=BLANK)
     ]
 
 

@@ -96,7 +96,7 @@ async def test_help_theme_reading_keys_and_the_mouse(admin):
         await desk.sees("Help · Inbox", "Approve it with a note")
         await desk.press("q", "T", "J", "J", "K")
         assert desk.app.theme == "light"
-        assert desk.screen.reader.scroll_y > 0
+        assert desk.screen.reader.top > 0
         await desk.pilot.click("RowList", offset=(5, 2))
         await desk.until(lambda: desk.screen.shown.id == second)
         await desk.pilot.click("TabBar", offset=(desk.text.index("Lessons"), 0))
@@ -160,3 +160,13 @@ async def test_a_crash_is_named_without_the_values_that_it_held(team, admin, cap
     await app.run_async(headless=True, auto_pilot=crash)
     assert "RuntimeError" in app.crash.message
     assert team.keys["lead"] not in "".join(capsys.readouterr()) + str(app.crash)
+
+
+async def test_the_scrollbar_hides_no_text(team, admin):
+    words = [f"word{number:03}" for number in range(150)]
+    await team.write(" ".join(words))
+    await queued(admin, " ".join([*words, "more"]))
+    async with driving(admin, "J", size=(80, 24)) as desk:
+        beside_it = [line for line in desk.text.splitlines() if "▐" in line]
+        assert beside_it
+        assert all("word" in line and "…" not in line for line in beside_it)

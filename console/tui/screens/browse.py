@@ -1,5 +1,6 @@
 """A screen of rows beside a reader, which shows the row under the cursor."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Any, Generic
@@ -31,8 +32,8 @@ BROWSE_KEYS = [
 ]
 # Moves closer together than this are a held key, and the reader waits for them to end.
 _REPEAT_SECONDS = 0.12
-# After a single move the cursor is painted first, and the reader in the next frame.
-_FRAME_SECONDS = 0.025
+# A story is asked for once the frame is out.
+_FRAME_SECONDS = 0.02
 # When the cursor moves by itself, a key that was meant for the row before must not land.
 _STARTLE_SECONDS = 0.6
 
@@ -48,6 +49,8 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         self.shown: Row | None = None
         """The row in the reader. Keys act on this, never on a newer copy that nobody has seen."""
         self.story: LessonStory | None = None
+        self._stories: dict[str | None, LessonStory] = {}
+        """Those of the rows around the cursor, so that a move paints once."""
         self.refusals: dict[Hashable, LessondeskError] = {}
         self._error: LessondeskError | None = None
         self._loading = self._zoomed = self._own_change = self._held_back = False
@@ -89,6 +92,9 @@ class BrowseScreen(DeskScreen, Generic[Row]):
 
     def row_opened(self, row: Row) -> None:
         """Another row has come into the reader."""
+
+    def expect(self, row: Row) -> None:
+        """This row is likely to be read next, and the console is idle."""
 
     def fits(self, key: Key, row: Row) -> bool:
         """Whether a key that acts on a row makes sense for this one."""
@@ -173,9 +179,10 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         self._stop_following()
         if self.shown is None or self.identify(self.shown) == self.feed.current_id:
             self.show_current(hold=True)
+        elif repeating:
+            self._follow = self.set_timer(_REPEAT_SECONDS, self.show_current)
         else:
-            pause = _REPEAT_SECONDS if repeating else _FRAME_SECONDS
-            self._follow = self.set_timer(pause, self.show_current)
+            self.show_current()
 
     def _stop_following(self) -> None:
         if self._follow:
@@ -285,11 +292,11 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         if (row := self.shown) is None:
             return
         wanted = self.story_id(row)
-        if self.story is None or self.story.id != wanted:
-            self.story, self._story_wanted = None, True
+        self.story = self._stories.get(wanted)
+        self._story_wanted |= new_subject or bool(wanted and not self.story)
         self.reader.show(lambda width: self._detail(row, width), new_subject=new_subject)
         self.reader.entitle(self.detail_title(row), self._position())
-        if wanted and self._story_wanted and not self._story_loading:
+        if self._story_wanted and not self._story_loading:
             self._story_loading = True
             self.background(self._load_story(), "story")
 
@@ -307,15 +314,30 @@ class BrowseScreen(DeskScreen, Generic[Row]):
 
     async def _load_story(self) -> None:
         try:
-            while self._story_wanted and self.shown and (wanted := self.story_id(self.shown)):
+            while self._story_wanted and self.shown:
                 self._story_wanted = False
-                self.story = await self.service.lessons.get(wanted, follow_merge=False)
-                self.draw_shown()
-                self.draw_bars()
+                await asyncio.sleep(_FRAME_SECONDS)
+                if self.shown and (wanted := self.story_id(self.shown)):
+                    story = await self.service.lessons.get(wanted, follow_merge=False)
+                    self._stories[wanted] = story
+                    if story != self.story:
+                        self.draw_shown()
+                        self.draw_bars()
+                await self._get_ready_to_move()
         except UnavailableError:
             pass  # the header says so, and the pulse asks again when the store is back
         finally:
             self._story_loading = False
+
+    async def _get_ready_to_move(self) -> None:
+        index = self.feed.index
+        for row in self.feed.rows[index + 1 : index + 2]:
+            self.expect(row)
+        near = [self.story_id(row) for row in self.feed.rows[max(0, index - 1) : index + 2]]
+        self._stories = {id_: story for id_, story in self._stories.items() if id_ in near}
+        for id_ in reversed(near):
+            if id_ and id_ not in self._stories and not self._story_wanted:
+                self._stories[id_] = await self.service.lessons.get(id_, follow_merge=False)
 
     def _position(self) -> Content:
         feed = self.feed

@@ -86,7 +86,11 @@ class InboxScreen(BrowseScreen[Submission]):
         return row.id
 
     def target(self, row: Submission) -> Match | None:
-        return next((match for match in view.replaceable(row) if match.id == self._target_id), None)
+        chosen = self._target_id if self.shown and self.shown.id == row.id else row.target_id
+        return next((match for match in view.replaceable(row) if match.id == chosen), None)
+
+    def expect(self, row: Submission) -> None:
+        self.draw_detail(row, self.reader.text_width)  # its diffs are cached
 
     def row_opened(self, row: Submission) -> None:
         if row.id not in self.refusals or self.target(row) is None:

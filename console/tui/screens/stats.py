@@ -110,9 +110,9 @@ class StatsScreen(DeskScreen):
         self._cursor = max(0, min(cursor, len(self._places) - 1))
         self.reader.show(self._lay_out)
         heading, line = self._cursor_lines
-        top = self.reader.scroll_offset.y
+        top = self.reader.top
         if heading < top or line >= top + self.reader.size.height:
-            self.reader.scroll_to(y=max(heading, line - self.reader.size.height + 1), animate=False)
+            self.reader.move_to(max(heading, line - self.reader.size.height + 1))
 
     def action_down(self) -> None:
         self._move_to(self._cursor + 1)

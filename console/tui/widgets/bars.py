@@ -102,7 +102,7 @@ class KeyBar(Bar):
         left, right = [_hint(hint) for hint in hints], [_hint(hint) for hint in always]
         if _width([*left, *right]) > self.app.size.width:
             right = right[-1:]
-        while left and _width([*left, *right]) > self.app.size.width:
+        while left and _width([*left, *right]) > self.app.size.width + 1:  # it ends in a space
             left.pop(-2 if len(left) > 1 and left[-1][1] == "app.undo" else -1)
         self._set(left, right)
 

@@ -1,47 +1,50 @@
-"""A pane of text that is laid out for its width, and knows what has reached the screen."""
+"""A pane of text that is laid out for its width, and knows what has reached the screen.
+
+It draws its own scrollbar. Textual's would lay the screen out and paint the pane a second time
+whenever the text changed its length, which is at every move.
+"""
 
 from collections.abc import Callable
 
 from textual.content import Content
-from textual.geometry import Region, Size
+from textual.geometry import Region
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from console.tui import ink
+from console.tui.widgets.lines import LinesWidget
 
 Layout = Callable[[int], ink.Lines]
 
+_THUMB = ink.prose(" ▐", ink.FAINT)
+_WHEEL_LINES = 3
 
-class Reader(ScrollView, can_focus=False, inherit_bindings=False):
+
+class Reader(LinesWidget):
     class Resized(Message):
         """Its text was laid out again."""
 
     def __init__(self) -> None:
         super().__init__()
         self.lines: ink.Lines = []
+        self.top = 0
         self.painted = False
         """False from when another subject is shown until it has been drawn."""
         self._lay_out: Layout = lambda _: []
         self._titles = ("", "")
-        self._width = 0
+
+    @property
+    def text_width(self) -> int:
+        return self.size.width - _THUMB.cell_length
 
     def show(self, lay_out: Layout, *, new_subject: bool = False) -> None:
         """The same subject keeps its scroll position, and only its changed lines are repainted."""
         self._lay_out = lay_out
-        self._width = self.scrollable_content_region.width - 1
-        before, self.lines = self.lines, lay_out(self._width) if self._width > 0 else []
-        height = max(len(self.lines), self.size.height)
-        self.virtual_size = Size(self._width, height)
+        self.lines = lay_out(self.text_width) if self.text_width > 0 else []
+        self.move_to(0 if new_subject else self.top)
         if new_subject:
             self.painted = False
-            self.scroll_to(y=0, animate=False)
             self.refresh()
-            return
-        top = self.scroll_offset.y
-        for y in range(top, min(top + self.size.height, max(len(before), len(self.lines)))):
-            if y >= min(len(before), len(self.lines)) or not before[y].is_same(self.lines[y]):
-                self.refresh_line(y)
 
     def entitle(self, title: Content, subtitle: Content = ink.BLANK) -> None:
         # Setting a title repaints the whole pane, even to the same words.
@@ -49,8 +52,25 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
             self._titles = (title.plain, subtitle.plain)
             self.border_title, self.border_subtitle = title or None, subtitle or None
 
+    def move_to(self, top: int) -> None:
+        self.top = max(0, min(top, len(self.lines) - self.size.height))
+        thumb = self._thumb()
+        in_view = enumerate(self.lines[self.top : self.top + self.size.height])
+        self.paint(
+            [
+                ink.join(ink.fit(text, self.text_width), _THUMB) if y in thumb else text
+                for y, text in in_view
+            ]
+        )
+
     def scroll_pages(self, pages: float) -> None:
-        self.scroll_to(y=self.scroll_y + round(pages * self.size.height), animate=False)
+        self.move_to(self.top + round(pages * self.size.height))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.move_to(self.top + _WHEEL_LINES)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.move_to(self.top - _WHEEL_LINES)
 
     def on_resize(self) -> None:
         self.show(self._lay_out)
@@ -60,8 +80,10 @@ class Reader(ScrollView, can_focus=False, inherit_bindings=False):
         self.painted = bool(self.lines)
         return super().render_lines(crop)
 
-    def render_line(self, y: int) -> Strip:
-        y += self.scroll_offset.y
-        text = self.lines[y] if y < len(self.lines) else ink.BLANK
-        strip = Strip(text.render_segments(self.visual_style))
-        return strip.adjust_cell_length(self.size.width, self.visual_style.rich_style).simplify()
+    def _thumb(self) -> range:
+        height = self.size.height
+        if (hidden := len(self.lines) - height) <= 0:
+            return range(0)
+        length = max(1, height * height // len(self.lines))
+        start = round((height - length) * self.top / hidden)
+        return range(start, start + length)

@@ -6,14 +6,12 @@ from typing import Generic
 
 from textual import events
 from textual.content import Content
-from textual.geometry import Region
 from textual.message import Message
-from textual.strip import Strip
-from textual.widget import Widget
 
 from console.tui import ink
 from console.tui.feed import Feed
 from console.tui.paging import Row
+from console.tui.widgets.lines import LinesWidget
 
 DrawRow = Callable[[Row, int, bool], ink.Lines]
 """From a row, a width, and whether there is room for a second line."""
@@ -21,7 +19,7 @@ DrawRow = Callable[[Row, int, bool], ink.Lines]
 _ROOMY_HEIGHT = 20
 
 
-class RowList(Widget, Generic[Row]):
+class RowList(LinesWidget, Generic[Row]):
     class Pointed(Message):
         """The mouse asks for the cursor on this row."""
 
@@ -38,7 +36,6 @@ class RowList(Widget, Generic[Row]):
         self._top = 0
         self._cursor: tuple[Hashable, int] = (None, 0)
         self._row_height = 0
-        self._lines: list[Content] = []
         self._drawn: dict[Hashable, tuple[object, ink.Lines]] = {}
 
     @property
@@ -51,15 +48,7 @@ class RowList(Widget, Generic[Row]):
             self._drawn.clear()
         self._choose_row_height()
         self._follow_cursor()
-        before, self._lines = self._lines, self._visible_lines()
-        for y in range(max(len(before), len(self._lines))):
-            if y >= min(len(before), len(self._lines)) or not before[y].is_same(self._lines[y]):
-                self.refresh(Region(0, y, self.size.width, 1))
-
-    def render_line(self, y: int) -> Strip:
-        text = self._lines[y] if y < len(self._lines) else ink.BLANK
-        strip = Strip(text.render_segments(self.visual_style))
-        return strip.adjust_cell_length(self.size.width, self.visual_style.rich_style).simplify()
+        self.paint(self._visible_lines())
 
     def on_resize(self) -> None:
         self._row_height = 0
