@@ -110,7 +110,7 @@ def _keys(store: Store, columns: int, rows: int) -> Figures:
 
 
 def _key_to_repaint(terminal: Terminal) -> tuple[float, float]:
-    """Until the cursor has moved, which a pause of 5 ms marks; and until nothing more is drawn."""
+    """Until the first frame is over, which a pause of 5 ms marks; and until the last is."""
     samples, lasts = [], []
     for _ in range(60):
         terminal.send(DOWN)

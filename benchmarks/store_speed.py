@@ -51,9 +51,9 @@ async def measure_store(store: Store) -> Figures:
             "A page of the inbox, median (ms)": median(await milliseconds(service.inbox.page, 20)),
             "Statistics, median (ms)": median(await milliseconds(service.lessons.stats, 10)),
             "A guarded write, p95 (ms)": percentile(
-                await milliseconds(lambda: write(3), 100), 0.95
+                await milliseconds(lambda: write(3), 300), 0.95
             ),
-            "A search by question, p95 (ms)": percentile(await milliseconds(search, 100), 0.95),
+            "A search by question, p95 (ms)": percentile(await milliseconds(search, 300), 0.95),
             "A guarded write of 20,000 characters, slowest of 3 (ms)": max(
                 await milliseconds(lambda: write(500), 3)
             ),
