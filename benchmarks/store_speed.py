@@ -43,12 +43,13 @@ async def measure_store(store: Store) -> Figures:
             return service.lessons.search(question, LessonFilter(topic="GENERAL"))
 
         floor = partial(service.session.read, "tb_whoami", Identity)
+        inbox = partial(service.inbox.page, limit=20)  # as the console asks
         pages = await _pages(service)
         figures = {
             "A bare RPC, median (ms)": median(await milliseconds(floor, 200)),
             "A page of 100, median of all sorts and filters (ms)": median(pages),
             "A page of 100, the slowest sort and filter (ms)": max(pages),
-            "A page of the inbox, median (ms)": median(await milliseconds(service.inbox.page, 20)),
+            "A page of the inbox, median (ms)": median(await milliseconds(inbox, 50)),
             "Statistics, median (ms)": median(await milliseconds(service.lessons.stats, 10)),
             "A guarded write, p95 (ms)": percentile(
                 await milliseconds(lambda: write(3), 300), 0.95

@@ -87,9 +87,9 @@ create function vector_of(subject uuid) returns meaning language sql stable as $
   select (v.model, v.embedding)::meaning from vectors v where v.subject_id = subject
 $$;
 
--- The thousand subjects nearest to a vector, in no order; in all topics if none are named. They
+-- The `most` subjects nearest to a vector, in no order; in all topics if none are named. They
 -- are chosen by their sketches, which takes a third of the time that their vectors would.
-create function nearest(team uuid, in_topics text[], m meaning)
+create function nearest(team uuid, in_topics text[], m meaning, most int default 1000)
 returns table (subject_id uuid, cosine float8)
 language plpgsql stable set plan_cache_mode = force_custom_plan
 set max_parallel_workers_per_gather = 0 as $$
@@ -103,7 +103,7 @@ begin
     select v.subject_id from vectors v
     where v.team_id = team and v.model = m.model and v.width = vector_dims(m.embedding)
       and (in_topics is null or v.topic = any(in_topics))
-    order by v.sketch <~> own limit 1000) near;
+    order by v.sketch <~> own limit most) near;
 end $$;
 
 -- Called after any change to a lesson, an undo included, to bring what follows from it up to date.

@@ -50,7 +50,7 @@ declare
   body int[] := f.body;
   wording int[] := f.wording;
   by_meaning uuid[] := array(
-    select n.subject_id from nearest(team, in_topics, m) n order by n.cosine desc limit 60);
+    select n.subject_id from nearest(team, in_topics, m, 500) n order by n.cosine desc limit 60);
   near uuid[] := by_meaning || near_by_words(team, in_topics, f);
   in_pairs boolean := regexp_count(d.body, '[\u3040-\u30FF\u3400-\u9FFF]') * 3 > length(d.body);
 begin
