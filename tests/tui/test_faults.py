@@ -92,3 +92,16 @@ async def test_a_console_started_offline_fills_in_by_itself(admin, pending, gate
         await desk.sees("○ The store does not answer")
         gateway.fault = lambda rpc: None
         await desk.sees("Cache the wheels.", "a Approve")
+
+
+@pytest.mark.parametrize("key", "234567")
+async def test_a_screen_first_opened_while_offline_says_so_and_then_fills_in(
+    admin, pending, gateway, key
+):
+    async with driving(admin) as desk:
+        gateway.fault = lambda rpc: "503"
+        await desk.sees("offline")
+        await desk.press(key)
+        await desk.sees("fills in by itself")
+        gateway.fault = lambda rpc: None
+        await desk.loses("fills in by itself")

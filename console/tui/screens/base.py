@@ -177,7 +177,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     # The bars.
 
     def on_screen_resume(self) -> None:
-        self.pulse_changed()
+        self.draw_bars()
+        self.reload()
 
     def on_resize(self) -> None:
         self.draw_bars()
