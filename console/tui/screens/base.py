@@ -177,8 +177,9 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     # The bars.
 
     def on_screen_resume(self) -> None:
-        self.draw_bars()
-        self.reload()
+        self.pulse_changed()
+        if self.console.trouble:
+            self.reload()  # a screen that has no rows yet then says why
 
     def on_resize(self) -> None:
         self.draw_bars()
