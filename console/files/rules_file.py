@@ -162,8 +162,14 @@ def _spans(section: Section, lines: list[str]) -> Iterator[tuple[Entry, int, int
                 end -= 1
             if body or title:
                 yield _headed(title, body or title, mark), start, end
-        elif not is_lead_in(body):
+        elif not _only_introduces(section, start, body):
             yield Entry("", body, has_heading=False), start, _loose_end(section, start, lines)
+
+
+def _only_introduces(section: Section, start: int, body: str) -> bool:
+    """A bold paragraph is a label whose list has gone, but a bold list item is a rule."""
+    is_item = any(block.start == start and block.kind == "item" for block in section.blocks)
+    return body.rstrip("*_").endswith(":") if is_item else is_lead_in(body)
 
 
 def _headed(title: str, body: str, mark: re.Match[str] | None) -> Entry:

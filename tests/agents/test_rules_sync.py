@@ -1,5 +1,6 @@
 import pytest
 
+from console.files.rules_file import RulesFile
 from console.service.models import Draft
 from console.service.rules import Rules
 
@@ -208,3 +209,8 @@ async def test_importing_what_lessondesk_wrote_doubles_no_rule(cli, rule, rules_
     assert cli.json("import", rules_file)["unchanged"] == 1
     assert "rules export" in cli.json("import", "AGENTS.md")["skipped"][0]["reason"]
     assert len(cli.json("rules", "list")["rules"]) == 1
+
+
+def test_a_bold_item_is_a_rule_and_a_bold_label_is_not():
+    rules = RulesFile("- **Use tabs**\n\n**Never**\n")
+    assert [entry.body for entry in rules.entries] == ["**Use tabs**"]
