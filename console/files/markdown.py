@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from console.errors import LessondeskError
@@ -95,6 +96,14 @@ def is_left_open(text: str) -> bool:
     """Whether a code block or a comment would swallow what is added after the text."""
     lines = [*tidy_lines(text), "", "# End"]
     return not any(block.start == len(lines) - 1 for block in _blocks(lines))
+
+
+def left_open_error(path: Path) -> LessondeskError:
+    return LessondeskError(
+        "bad_file",
+        f"{path} has a code block or comment that is never closed",
+        "Close it, or it would swallow the rules added after it.",
+    )
 
 
 def _lines(source: Source) -> list[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from console.errors import LessondeskError
 from console.files.edited import EditedFile, appended, ending_like, split_lines
-from console.files.markdown import BLOCK_MARK, is_left_open
+from console.files.markdown import BLOCK_MARK, is_left_open, left_open_error
 
 _BEGIN = "<!-- lessondesk:begin (`lessondesk rules export` rewrites this block) -->"
 _END = "<!-- lessondesk:end -->"
@@ -21,11 +21,7 @@ def keep_block(path: Path, content: str) -> bool:
     ]
     if not marks:
         if is_left_open(file.text):
-            raise LessondeskError(
-                "bad_file",
-                f"{path} has a code block or comment that is never closed",
-                "Close it, or it would swallow the rules added after it.",
-            )
+            raise left_open_error(path)
         return file.write(appended(file.text, f"{_BEGIN}\n{content}\n{_END}\n"))
     if [kind for _, kind in marks] != ["begin", "end"]:
         places = ", ".join(f"{kind} on line {number + 1}" for number, kind in marks[:6])

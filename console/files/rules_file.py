@@ -21,6 +21,7 @@ from console.files.markdown import (
     ENTRY_MARK,
     Section,
     is_lead_in,
+    left_open_error,
     rules_in,
     sections,
     single_braces,
@@ -136,11 +137,7 @@ def _digest(title: str, body: str) -> str:
 
 def _checked(rules: RulesFile, added: Sequence[str]) -> RulesFile:
     if added and not (rules.entries and rules.entries[-1].is_marked and _ends_with(rules, added)):
-        raise LessondeskError(
-            "bad_file",
-            f"{RULES_PATH} has a code block or comment that is never closed",
-            "Close it, or it would swallow the rules added after it.",
-        )
+        raise left_open_error(RULES_PATH)
     return rules
 
 

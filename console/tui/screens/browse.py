@@ -48,7 +48,6 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         self.panes = Container(self.row_list, self.reader, id="panes")
         self.shown: Row | None = None
         """The row in the reader. Keys act on this, never on a newer copy that nobody has seen."""
-        self.story: LessonStory | None = None
         self._stories: dict[str | None, LessonStory] = {}
         """Those of the rows around the cursor, so that a move paints once."""
         self.refusals: dict[Hashable, LessondeskError] = {}
@@ -58,6 +57,11 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         self._moved_at = self._startled_at = 0.0
         self._follow: Timer | None = None
         self._list_title = ink.BLANK
+
+    @property
+    def story(self) -> LessonStory | None:
+        """That of the row in the reader, once it has arrived."""
+        return None if self.shown is None else self._stories.get(self.story_id(self.shown))
 
     # What a screen fills in.
 
@@ -292,7 +296,6 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         if (row := self.shown) is None:
             return
         wanted = self.story_id(row)
-        self.story = self._stories.get(wanted)
         self._story_wanted |= new_subject or bool(wanted and not self.story)
         self.reader.show(lambda width: self._detail(row, width), new_subject=new_subject)
         self.reader.entitle(self.detail_title(row), self._position())
@@ -319,8 +322,8 @@ class BrowseScreen(DeskScreen, Generic[Row]):
                 await asyncio.sleep(_FRAME_SECONDS)
                 if self.shown and (wanted := self.story_id(self.shown)):
                     story = await self.service.lessons.get(wanted, follow_merge=False)
-                    self._stories[wanted] = story
-                    if story != self.story:
+                    if story != self._stories.get(wanted):
+                        self._stories[wanted] = story
                         self.draw_shown()
                         self.draw_bars()
                 await self._get_ready_to_move()
@@ -333,7 +336,8 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         index = self.feed.index
         for row in self.feed.rows[index + 1 : index + 2]:
             self.expect(row)
-        near = [self.story_id(row) for row in self.feed.rows[max(0, index - 1) : index + 2]]
+        rows = [self.shown, *self.feed.rows[max(0, index - 1) : index + 2]]
+        near = [self.story_id(row) for row in rows if row is not None]
         self._stories = {id_: story for id_, story in self._stories.items() if id_ in near}
         for id_ in reversed(near):
             if id_ and id_ not in self._stories and not self._story_wanted:
