@@ -20,12 +20,12 @@ from pathlib import Path
 import numpy as np
 
 from console.config import Settings
+from console.evaluation.labelled import scratch_service
 from console.service.client import Service
-from console.service.connect import open_service
-from console.service.evaluation import scratch_service
 from console.service.models import Draft, Outcome, ScanReport
 from console.service.scan import scan
 from console.service.scan_store import ScanItem, ScanStore
+from console.setup.connect import open_service
 from console.similarity.vector_index import Vectors
 
 WIDTH = 384

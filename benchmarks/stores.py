@@ -12,9 +12,9 @@ from pathlib import Path
 
 from console.config import Settings, cache_dir
 from console.service.client import Service
-from console.service.connect import open_service
 from console.service.models import Draft
-from console.service.owner import connect_as_owner, create_team
+from console.setup.connect import open_service
+from console.setup.owner import connect_as_owner, create_team
 from tests.support.site import Site
 
 FOLDER = cache_dir() / "bench"

@@ -65,7 +65,7 @@ def _open_console() -> None:
     # Collecting while modules load is a tenth of the start, and walking them later a pause
     # between two keys.
     gc.disable()
-    from console.service.connect import open_service
+    from console.setup.connect import open_service
     from console.tui.app import run_console
 
     service = open_service(settings(), notice)

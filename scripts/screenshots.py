@@ -11,7 +11,7 @@ from pathlib import Path
 import resvg_py
 
 from console.config import Settings, load_settings
-from console.service.connect import embedded_store, open_service
+from console.setup.connect import embedded_store, open_service
 from console.tui.app import Lessondesk
 
 FOLDER = Path(__file__).parent.parent / "screenshots"

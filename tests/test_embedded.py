@@ -14,10 +14,10 @@ from console.config import load_settings
 from console.embedded.account import Account
 from console.embedded.database import dump
 from console.embedded.store import EmbeddedStore
-from console.service.backup import restore
-from console.service.connect import embedded_store, open_service
-from console.service.first_run import login_name
 from console.service.models import Draft
+from console.setup.backup import restore
+from console.setup.connect import embedded_store, open_service
+from console.setup.first_run import login_name
 from tests.support.postgrest import wait_for
 from tests.support.refusals import refused
 

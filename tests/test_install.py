@@ -3,7 +3,7 @@
 import pytest
 
 from console import schema
-from console.service.owner import (
+from console.setup.owner import (
     connect_as_owner,
     create_team,
     migrate,

@@ -20,7 +20,7 @@ from hypothesis.stateful import (
 )
 
 from console.service.keys import key_hash, new_key
-from console.service.owner import connect_as_owner, create_team
+from console.setup.owner import connect_as_owner, create_team
 
 TEXTS = st.builds(
     "{} {} {}".format,

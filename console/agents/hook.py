@@ -13,11 +13,11 @@ from typing import Any
 
 from console.agents.corrections import reads_as_correction
 from console.config import Settings
+from console.delivery.briefing import Briefing, length
 from console.errors import LessondeskError
-from console.files.quoting import quoted_line
-from console.files.rules_file import RULES_PATH, read_rules
-from console.service.briefing import Briefing, length
-from console.service.project import checkout_root, feedback_watch
+from console.projects import checkout_root, feedback_watch
+from console.rules.quoting import quoted_line
+from console.rules.rules_file import RULES_PATH, read_rules
 from console.text import sanitise_line
 
 TIME_LIMIT_SECONDS = 5

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from console.config import Settings
+from console.delivery.briefing import Briefing
+from console.delivery.prompt import lesson_passage, trusted_lessons
 from console.errors import LessondeskError, UnavailableError
-from console.files.rules_file import read_rules
-from console.service.agent_keys import as_agent
-from console.service.briefing import Briefing
-from console.service.connect import open_service
-from console.service.meaning import NO_MODEL
-from console.service.prompt import lesson_passage, trusted_lessons
-from console.service.rules import Rules
+from console.rules.rules_file import read_rules
+from console.rules.sync import Rules
+from console.service.embedder import NO_MODEL
+from console.setup.agent_keys import as_agent
+from console.setup.connect import open_service
 
 # More than fit into a hook's answer, however short they are.
 _MOST_LESSONS = 200

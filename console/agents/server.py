@@ -15,10 +15,10 @@ from console.agents.tools import FAMILIES
 from console.agents.tools.base import Family, Tool, text_reply
 from console.config import APP_NAME, Settings
 from console.errors import LessondeskError
-from console.service.agent_keys import as_agent
 from console.service.client import Service
-from console.service.connect import open_service
 from console.service.models import ROLES, Role
+from console.setup.agent_keys import as_agent
+from console.setup.connect import open_service
 from console.text import sanitise_line
 
 # Each step is taught with those of its tools that are served, and left out when none is.

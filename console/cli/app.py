@@ -16,7 +16,7 @@ from console import __version__
 from console.cli.flags import shared_flags
 from console.cli.invocation import current, usage_error
 from console.cli.output import print_json, verbatim
-from console.cli.table import PANELS, Command, Group
+from console.cli.registry import PANELS, Command, Group
 
 _CONTEXT = {"help_option_names": ["--help", "-h"]}
 
@@ -83,7 +83,7 @@ def load(name: str, entry: Command | Group) -> Any:
         command.fill({"Commands": entry.commands})
     else:
         module, _, function_name = entry.function.partition(":")
-        function = getattr(import_module(f"console.cli.{module}"), function_name)
+        function = getattr(import_module(f"console.cli.commands.{module}"), function_name)
         app = typer.Typer(add_completion=False, rich_markup_mode="rich")
         app.command(name, cls=PlainCommand, **_help(function))(_answering(function))
         command = get_command(app)

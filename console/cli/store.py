@@ -8,10 +8,10 @@ from console.cli.output import notice
 from console.embedded.store import EmbeddedStore
 from console.errors import LessondeskError
 from console.service.client import Service
-from console.service.connect import embedded_store, open_service
+from console.setup.connect import embedded_store, open_service
 
 if TYPE_CHECKING:
-    from console.service.owner import Connection
+    from console.setup.owner import Connection
 
 
 def connect() -> Service:
@@ -28,7 +28,7 @@ def refuse_if_read_only() -> None:
 
 
 def as_owner() -> AbstractContextManager["Connection"]:
-    from console.service.owner import connect_as_owner
+    from console.setup.owner import connect_as_owner
 
     refuse_if_read_only()
     return connect_as_owner(owner_url())
@@ -59,7 +59,7 @@ def owns_embedded_store() -> bool:
 
 def started_store() -> EmbeddedStore:
     """The embedded store, made and started if need be. This takes no key."""
-    from console.service.first_run import prepare
+    from console.setup.first_run import prepare
 
     given = settings()
     store = embedded_store(given)

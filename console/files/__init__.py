@@ -1,1 +1,1 @@
-"""Files that people and other tools keep: reading them as they are saved, and writing safely."""
+"""Turning a file into text, and replacing a file safely."""

@@ -6,11 +6,11 @@ from typing import Self
 from console.config import Settings, data_dir
 from console.service.curation import Curation
 from console.service.duplicates import Duplicates
+from console.service.embedder import Meaning
 from console.service.inbox import Inbox
 from console.service.keys import Address
 from console.service.lessons import Lessons
 from console.service.log import Log
-from console.service.meaning import Meaning
 from console.service.session import Session
 from console.service.team import Team
 from console.service.writing import Writing

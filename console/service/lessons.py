@@ -1,6 +1,6 @@
 """Reading lessons. Wherever one is named, its title or its short id will do."""
 
-from console.service.meaning import Meaning
+from console.service.embedder import Meaning
 from console.service.models import (
     LessonFilter,
     LessonPage,

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from console.config import Settings
-from console.service.meaning import Meaning
+from console.service.embedder import Meaning
 from console.service.models import Changed, Draft, LessonStory, Remembered
 from console.service.session import Session
 from console.service.verdicts import add_verdicts
@@ -72,7 +72,7 @@ class Writing:
         """A rule in the default topic would reach no project."""
         if draft.topic or (draft.kind or "").strip().lower() != "rule":
             return draft.topic
-        from console.service.project import project_name
+        from console.projects import project_name
 
         return project_name(self._settings, Path.cwd())
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.models import Guarded, Outcome
-from console.tui import ink
+from console.tui import styled_text as ink
 
 if TYPE_CHECKING:
     from console.tui.app import Lessondesk

@@ -15,7 +15,7 @@ from textual.content import Content
 from console.errors import LessondeskError
 from console.service.client import Service
 from console.service.models import Pulse
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.actions import Actions, as_error
 from console.tui.keys import check_keymap
 from console.tui.themes import STYLES, load_themes

@@ -1,7 +1,7 @@
 import pytest
 
-from console.files.feedback_watch import FeedbackWatch
-from console.files.rules_file import read_rules
+from console.rules.feedback_watch import FeedbackWatch
+from console.rules.rules_file import read_rules
 
 FEEDBACK = """❌ ISSUES FOUND
 

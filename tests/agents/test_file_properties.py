@@ -7,11 +7,11 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from console.errors import LessondeskError
-from console.files import feedback
-from console.files.agent_settings import AgentSettings, Launch
-from console.files.marked_block import keep_block
-from console.files.quoting import quoted
-from console.files.rules_file import RulesFile, synced_entry
+from console.rules import feedback
+from console.rules.marked_block import keep_block
+from console.rules.quoting import quoted
+from console.rules.rules_file import RulesFile, synced_entry
+from console.setup.agent_settings import AgentSettings, Launch
 
 PIECES = [
     *("\n", "\n", "\n\n", "\r", " ", "    ", "\t", "\u2028", "\xa0", "word", "é", "{", "}}", "\\"),

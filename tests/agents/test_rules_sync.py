@@ -1,8 +1,8 @@
 import pytest
 
-from console.files.rules_file import RulesFile
+from console.rules.rules_file import RulesFile
+from console.rules.sync import Rules
 from console.service.models import Draft
-from console.service.rules import Rules
 
 LOGGER = "Use the logger, never print"
 

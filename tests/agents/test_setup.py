@@ -3,8 +3,8 @@ import json
 import pytest
 
 from console.config import load_settings
-from console.service.agent_keys import as_agent, key_file
-from console.service.connect import open_service
+from console.setup.agent_keys import as_agent, key_file
+from console.setup.connect import open_service
 from tests.agents.hooks import context_of, trust
 
 OWN_HOOK = {"matcher": "*", "hooks": [{"type": "command", "command": "quibbler hook notify"}]}

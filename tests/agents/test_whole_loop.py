@@ -2,7 +2,7 @@
 
 import signal
 
-from console.service.rules import Rules
+from console.rules.sync import Rules
 from tests.agents.hooks import context_of
 from tests.cli.conftest import Cli
 from tests.tui.driver import driving

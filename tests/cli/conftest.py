@@ -12,7 +12,7 @@ import pytest
 
 from console.__main__ import run
 from console.config import Settings
-from console.service.connect import embedded_store
+from console.setup.connect import embedded_store
 
 
 @dataclass

@@ -14,7 +14,7 @@ import pytest
 from console import __version__
 from console.cli.app import load
 from console.cli.invocation import Invocation, begin
-from console.cli.table import PANELS, Group
+from console.cli.registry import PANELS, Group
 
 COMMANDS = {
     f"{name} {inner}".strip(): command
@@ -95,7 +95,7 @@ def test_a_key_typed_in_the_wrong_place_is_not_repeated(cli, team):
 
 
 def test_a_bug_is_one_line_too(cli, monkeypatch):
-    monkeypatch.setattr("console.cli.stats.connect", lambda: 1 / 0)
+    monkeypatch.setattr("console.cli.commands.stats.connect", lambda: 1 / 0)
     assert cli.error("stats")["code"] == "internal"
 
 
@@ -104,13 +104,17 @@ def imported_by(process):
 
 
 def test_a_run_imports_only_its_own_command(cli):
-    modules = {f"console.cli.{each.function.partition(':')[0]}" for each in COMMANDS.values()}
+    modules = {
+        f"console.cli.commands.{each.function.partition(':')[0]}" for each in COMMANDS.values()
+    }
     heavy = {"rich", "textual", "mcp", "supabase", "onnxruntime"}
     verbose = ["-v", "-m", "console"]
     bare = imported_by(cli.spawn("--demo", python=verbose))
     assert "console.cli.failures" in bare
     assert not bare & (modules | heavy | {"typer"})
-    assert imported_by(cli.spawn("log", python=verbose)) & (modules | heavy) == {"console.cli.log"}
+    assert imported_by(cli.spawn("log", python=verbose)) & (modules | heavy) == {
+        "console.cli.commands.log"
+    }
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_recall_filters_and_knows_no_unknown_topic(cli):
 
 
 async def test_lists_are_complete_unless_limited(cli, team, monkeypatch):
-    monkeypatch.setattr("console.cli.lessons._PAGE", 2)
+    monkeypatch.setattr("console.cli.commands.lessons._PAGE", 2)
     ids = [await team.write(f"Lesson {letter}") for letter in "abcde"]
     team.age(ids[3], 200)
     assert [row.split("\t")[0] for row in cli.ok("list", "--sort", "title").splitlines()] == [

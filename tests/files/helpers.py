@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from console.files.fields import RowMaker
-from console.files.reading import open_rows
+from console.transfer.fields import RowMaker
+from console.transfer.reading import open_rows
 
 SAMPLES = Path(__file__).parent / "samples"
 

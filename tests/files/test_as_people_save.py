@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from console.errors import LessondeskError
-from console.files import source, table
 from console.files.decoding import read_text
+from console.transfer import source
+from console.transfer.formats import table
 from tests.files.helpers import SAMPLES, contents, read
 
 SAVED = {

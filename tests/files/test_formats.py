@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from console.errors import LessondeskError
-from console.files.rows import LinkRow, Skipped
+from console.transfer.rows import LinkRow, Skipped
 from tests.files.helpers import SAMPLES, contents, read
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from console.errors import LessondeskError
 from console.files.atomic import replacing, write_atomic
-from console.files.lessons_file import editing, read_document
+from console.mirror.lessons_file import editing, read_document
 from tests.files.helpers import SAMPLES
 
 

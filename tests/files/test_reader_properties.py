@@ -11,9 +11,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from console.errors import LessondeskError
-from console.files import table
-from console.files.json_stream import JsonStream
-from console.files.lessons_file import read_document
+from console.mirror.lessons_file import read_document
+from console.transfer.formats import table
+from console.transfer.formats.json_stream import JsonStream
 from tests.files.helpers import SAMPLES
 
 seeded = settings(

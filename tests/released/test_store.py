@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from console.config import load_settings
-from console.service.backup import restore
-from console.service.connect import embedded_store, open_service
 from console.service.models import Draft
+from console.setup.backup import restore
+from console.setup.connect import embedded_store, open_service
 from tests.support.transfer import exported, lost_from
 
 BACKUPS = sorted(Path(__file__).parent.glob("store-*.dump"))

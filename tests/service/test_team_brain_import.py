@@ -7,9 +7,9 @@ import pytest
 
 from console.errors import LessondeskError
 from console.service.keys import key_hash
-from console.service.owner import connect_as_owner
-from console.service.team_brain import copy_team_brain
-from console.service.team_brain_source import open_team_brain
+from console.setup.owner import connect_as_owner
+from console.setup.team_brain_copy import copy_team_brain
+from console.setup.team_brain_source import open_team_brain
 from tests.support.transfer import counts
 
 ROW = "id uuid primary key default gen_random_uuid(), created_at timestamptz default now()"

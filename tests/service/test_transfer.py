@@ -7,13 +7,13 @@ import json
 import pytest
 
 from console.errors import LessondeskError, UnavailableError
-from console.files.fields import RowMaker
-from console.files.reading import open_rows
-from console.service import batches
-from console.service.exporting import export_file
-from console.service.global_lessons import load_global
 from console.service.models import Draft, LessonFilter
-from console.service.owner import connect_as_owner
+from console.setup.global_lessons import load_global
+from console.setup.owner import connect_as_owner
+from console.transfer import batches
+from console.transfer.exporting import export_file
+from console.transfer.fields import RowMaker
+from console.transfer.reading import open_rows
 from tests.files.helpers import SAMPLES
 from tests.support.transfer import counts, curate, exported, imported, write_lines
 

@@ -9,9 +9,9 @@ from console.config import Settings
 from console.embedded.database import create_database, drop_database
 from console.embedded.server import SUPERUSER
 from console.embedded.store import DATABASE, OWNER, EmbeddedStore
-from console.service.connect import open_service
 from console.service.models import Draft
-from console.service.owner import connect_as_owner, create_team, in_schema, migrate
+from console.setup.connect import open_service
+from console.setup.owner import connect_as_owner, create_team, in_schema, migrate
 
 PUBLISHABLE_KEY = "sb_publishable_for_tests"
 

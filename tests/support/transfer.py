@@ -2,10 +2,10 @@
 
 import json
 
-from console.files.fields import RowMaker
-from console.service.exporting import export_file
-from console.service.importing import import_file
 from console.service.models import Draft, Feedback
+from console.transfer.exporting import export_file
+from console.transfer.fields import RowMaker
+from console.transfer.importing import import_file
 
 
 async def imported(service, path, *, dry_run=False, **options):

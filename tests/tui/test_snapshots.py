@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from console.service.demo import seed
-from console.service.owner import connect_as_owner
+from console.setup.demo import seed
+from console.setup.owner import connect_as_owner
 from console.tui.app import Lessondesk
 from console.tui.screens import log
 from console.tui.views import story

@@ -5,8 +5,8 @@ from pydantic import Field
 
 from console.agents.tools.base import Arguments, Family, Tool
 from console.agents.tools.outcomes import write_reply
+from console.rules.sync import Rules, proposal_outcome
 from console.service.client import Service
-from console.service.rules import Rules, proposal_outcome
 
 
 class Proposal(Arguments):

@@ -10,7 +10,7 @@ from console.agents.tools.base import Arguments, Family, Tool, Words, json_reply
 from console.agents.tools.outcomes import what_became_of, write_reply
 from console.service.client import Service
 from console.service.models import GENERAL, Draft, Found, LessonFilter, Submission
-from console.service.recent import recent
+from console.service.team_brain import recent
 
 _TOPIC = "The topic: a Jira key or a project's name."
 

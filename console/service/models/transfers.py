@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from console.files.rows import Skipped
 from console.service.models.base import Model, Outcome
 from console.service.models.lessons import Lesson
+from console.transfer.rows import Skipped
 
 
 class RefusedRow(Model):

@@ -5,7 +5,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
-from console.tui import ink
+from console.tui import styled_text as ink
 
 if TYPE_CHECKING:
     from console.tui.app import Lessondesk

@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Label, Static
 
 from console.errors import LessondeskError
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.actions import Call, Change, as_error
 from console.tui.dialogs.base import Dialog
 from console.tui.dialogs.inputs import Choice, LineInput

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.dialogs.notice import Notice
 from console.tui.dialogs.picker import Option, Picker
 from console.tui.keys import Key

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from console.text import sanitise, sanitise_line
-from console.tui import ink
+from console.tui import styled_text as ink
 
 
 class LineInput(Input):

@@ -8,7 +8,7 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.dialogs.base import Dialog
 from console.tui.dialogs.inputs import LineInput
 from console.tui.feed import Feed

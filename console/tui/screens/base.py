@@ -12,7 +12,7 @@ from textual.screen import Screen
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
 from console.text import who
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.keys import Key, bindings
 from console.tui.widgets.bars import Bar, Hint, KeyBar, StatusLine, TabBar
 from console.tui.widgets.reader import Reader

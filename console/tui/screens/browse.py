@@ -11,7 +11,7 @@ from textual.timer import Timer
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.models import LessonStory
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.actions import Call, Change
 from console.tui.feed import Feed
 from console.tui.keys import Key

@@ -9,7 +9,7 @@ from textual.content import Content
 
 from console.service.models import Changed, Cluster, ClusterKind, ClusterPage, Lesson, ScanProgress
 from console.text import counted
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.actions import Call
 from console.tui.dialogs.editor import changes_in, lesson_fields
 from console.tui.dialogs.form import Form

@@ -6,7 +6,7 @@ from functools import partial
 from textual.content import Content
 
 from console.service.models import Decision, Match, Submission, SubmissionPage
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.actions import Call, Change
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
@@ -230,7 +230,7 @@ class InboxScreen(BrowseScreen[Submission]):
         return rejected or self.last_note
 
     def action_make_rule(self) -> None:
-        from console.service.rules import Rules
+        from console.rules.sync import Rules
 
         propose = partial(Rules(self.service).propose, self._rule_text() or "")
         self.last_note = None

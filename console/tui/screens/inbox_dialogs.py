@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, get_args
 
 from console.service.models import Status, Submission
 from console.text import counted
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.dialogs.editor import changes_in, lesson_fields
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.notice import Answer, Notice

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from console.service.models import Changed, Lesson
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.keys import Key
 from console.tui.paging import Row
 from console.tui.screens.browse import BrowseScreen

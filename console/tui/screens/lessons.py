@@ -8,7 +8,7 @@ from typing import get_args
 from textual.content import Content
 
 from console.service.models import Found, Lesson, LessonFilter, Relation
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.actions import Call, Change
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.notice import Answer, Notice

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from console.service.models import Event, EventPage, Submission
 from console.text import age, ago, who
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.dialogs.form import Field, Form
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen

@@ -4,11 +4,11 @@ from functools import partial
 
 from textual.content import Content
 
+from console.rules.sync import Rules
 from console.service.models import Lesson, Remembered, Submission
 from console.service.models.rules import RulesSync
-from console.service.rules import Rules
 from console.text import age
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.dialogs.editor import held_error
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.notice import Notice

@@ -2,7 +2,7 @@
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.models import Stats
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.keys import Key
 from console.tui.screens.base import COMMON_KEYS, MOVES, DeskScreen
 from console.tui.screens.lesson_query import Query

@@ -9,7 +9,7 @@ from console.errors import LessondeskError
 from console.service import models
 from console.service.models import ROLES, Identity, Member, NewKey
 from console.text import who
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.actions import Change
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.notice import Answer, Notice

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from console.service.models import Cluster, Lesson
 from console.text import ago, counted
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.views.diff import Side, side_by_side
 
 

@@ -8,7 +8,7 @@ from textual.content import Content
 
 from console.service.models import LessonFilter, Stats
 from console.text import age
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.screens.lesson_query import Query
 
 Destination = Query | Literal["inbox", "log", "duplicate", "conflict"]

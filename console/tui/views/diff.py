@@ -9,7 +9,7 @@ from textual.content import Content
 from console.diff import Span, word_diff
 from console.service.models import Wording
 from console.similarity.verdicts import Cause
-from console.tui import ink
+from console.tui import styled_text as ink
 
 _SIDE_BY_SIDE_FROM = 60
 _GAP = ink.prose(" │ ", ink.FAINT)

@@ -8,7 +8,7 @@ from textual.content import Content
 
 from console.service.models import Lesson, LessonStory, Link, Relevance, Revision
 from console.text import age, ago, counted, short_id
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.views.diff import Side, side_by_side, whole
 
 _STATE_TONES = {"flagged": ink.BAD, "removed": ink.BAD, "retired": ink.WARN, "dormant": ink.MUTED}

@@ -4,7 +4,7 @@ from textual.content import Content
 
 from console.service.models import Draft, LessonStory, Match, Submission
 from console.text import age, ago, who
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.views.diff import Side, side_by_side, whole
 from console.tui.views.story import history, listed, record
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from console.service.models import Identity, Key, Member, NewKey, Role, WindowPreview
 from console.text import ago, counted, who
-from console.tui import ink
+from console.tui import styled_text as ink
 
 TeamRow = Identity | Member | Key
 

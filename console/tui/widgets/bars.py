@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
-from console.tui import ink
+from console.tui import styled_text as ink
 
 Piece = tuple[Content, str | None]
 """Some text, and the id of the key that a click on it presses."""

@@ -4,7 +4,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from console.tui import ink
+from console.tui import styled_text as ink
 
 
 class LinesWidget(Widget):

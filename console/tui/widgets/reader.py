@@ -11,7 +11,7 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.widgets.lines import LinesWidget
 
 Layout = Callable[[int], ink.Lines]

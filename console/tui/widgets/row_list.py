@@ -8,7 +8,7 @@ from textual import events
 from textual.content import Content
 from textual.message import Message
 
-from console.tui import ink
+from console.tui import styled_text as ink
 from console.tui.feed import Feed
 from console.tui.paging import Row
 from console.tui.widgets.lines import LinesWidget

@@ -1,0 +1,1 @@
+"""The commands. `console.cli.registry` lists them, and imports only the one that is run."""

@@ -1,0 +1,108 @@
+"""Commands that connect agents and brief them."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from console.cli.invocation import current, settings
+from console.cli.output import notice, say, verbatim
+from console.cli.store import connect
+from console.delivery.briefing import Briefing
+from console.delivery.prompt import base_prompt, lesson_passage, trusted_lessons
+from console.errors import UnavailableError
+from console.projects import rules_root
+from console.rules.rules_file import RULES_PATH, read_rules
+from console.rules.sync import Rules
+from console.setup.agent_clients import Agent, SetUp, set_up
+from console.setup.agent_keys import refuse_demo
+
+AgentName = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Use the key that `setup` made for this agent, not yours."),
+]
+
+
+async def prompt() -> dict[str, Any]:
+    """Print the base prompt, the project's rules and the trusted lessons. It changes nothing.
+
+    A lesson is trusted when it is live and awake, has a confidence of 0.8 or more, and an admin or
+    two people vouch for it. The base prompt is ~/.quibbler/prompt.md, if you have one.
+
+    Examples:
+        lessondesk prompt
+    """
+    reachable = True
+    try:
+        async with connect() as service:
+            rules = Rules(service)
+            file, lessons = await rules.preview(), await trusted_lessons(service, rules.project)
+    except UnavailableError as error:
+        notice(f"Only the rules in {RULES_PATH} are given, unchecked. {error}")
+        file = read_rules(rules_root(settings(), Path.cwd()) / RULES_PATH)
+        lessons, reachable = [], False
+    briefing = Briefing(file.passages(), [lesson_passage(lesson) for lesson in lessons])
+    text = "\n\n".join(filter(None, (base_prompt(), briefing.text())))
+    verbatim(text)
+    return {"prompt": text, "rules": briefing.rules, "lessons": lessons, "complete": reachable}
+
+
+async def setup(
+    agent: Annotated[Agent, typer.Argument(metavar="claude-code|cursor")] = "claude-code",
+) -> SetUp:
+    """Connect a coding agent: add the MCP server, and Claude Code's hooks, to this project.
+
+    What is in the settings stays. The agent gets a key of its own, at most a member's, which is
+    kept with your data and never in the project.
+
+    Examples:
+        lessondesk setup
+        lessondesk setup cursor
+    """
+    refuse_demo(settings())
+    async with connect() as service:
+        done = await set_up(service, agent, Path.cwd())
+    say(f"{'Made' if done.key_created else 'Kept'} the key of {agent}, in {done.key_file}.")
+    for path in done.changed:
+        say(f"Added Lessondesk to {path}.")
+    for path in done.unchanged:
+        say(f"{path} has Lessondesk already.")
+    if agent == "cursor":
+        say("Cursor gets no hooks; give it the rules with `lessondesk rules export AGENTS.md`.")
+    if done.changed or done.key_created:
+        say("Restart the agent to connect it.")
+    return done
+
+
+def mcp(
+    tools: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FAMILIES",
+            help="Only these, with commas: playbook, team-brain, motir, lorekeeper, rules.",
+        ),
+    ] = None,
+    agent: AgentName = None,
+) -> None:
+    """Serve the agents' tools over stdio, by the Model Context Protocol.
+
+    An agent starts this itself, once `lessondesk setup` has added it to the project.
+
+    Examples:
+        lessondesk mcp --agent claude-code
+        lessondesk mcp --tools lorekeeper,rules
+    """
+    families = [name for given in tools or [] for name in given.replace(",", " ").split()]
+    current().faces.serve_mcp(families, agent)
+
+
+def hook(agent: AgentName = None) -> None:
+    """Answer one of Claude Code's hooks, whose JSON comes on stdin. It always exits 0.
+
+    At SessionStart it syncs the rules and gives them with the trusted lessons. At UserPromptSubmit
+    it notices a correction. At each event it looks at the feedback files, as `rules watch` does.
+
+    Examples:
+        echo '{"hook_event_name": "SessionStart"}' | lessondesk hook
+    """
+    current().faces.run_hook(agent)

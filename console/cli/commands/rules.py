@@ -1,0 +1,152 @@
+"""A project's rules: in the store, in the rules file, and in files that agents read."""
+
+import asyncio
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from console.cli.asking import text_or_stdin
+from console.cli.invocation import current, settings, usage_error
+from console.cli.outcomes import report
+from console.cli.output import Column, Tone, Toned, notice, say, table
+from console.cli.store import connect, refuse_if_read_only
+from console.delivery.briefing import Briefing
+from console.delivery.prompt import rule_passage
+from console.errors import LessondeskError
+from console.projects import feedback_watch
+from console.rules.feedback_watch import FeedbackWatch
+from console.rules.marked_block import keep_block
+from console.rules.rules_file import RULES_PATH
+from console.rules.sync import Rules, proposal_outcome
+from console.service.models import Remembered
+from console.service.models.rules import RulesSync
+from console.text import counted, short_id
+
+_POLL_SECONDS = 0.4
+_TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "kept": "warning"}
+
+
+async def list_rules() -> dict[str, Any]:
+    """List the project's rules, and the proposals that wait for an admin.
+
+    The project is the repository's name, unless --project or the setting names another.
+
+    Examples:
+        lessondesk rules list
+        lessondesk rules list --project payments
+    """
+    async with connect() as service:
+        rules = Rules(service)
+        in_force, proposals = await rules.in_force(), await rules.proposals()
+    rows = [(short_id(rule.id), "in force", rule.title, rule.author) for rule in in_force]
+    rows += [
+        (short_id(row.id), "proposed" if row.type == "lesson" else row.label, row.title, row.author)
+        for row in proposals
+    ]
+    columns = [
+        Column("Id", tone="faint"),
+        Column("State"),
+        Column("Rule", wide=True),
+        Column("From", spare=True),
+    ]
+    table(columns, rows, empty=f"{rules.project} has no rules. Try `lessondesk rules propose`.")
+    return {"project": rules.project, "rules": in_force, "proposals": proposals}
+
+
+async def propose(
+    rule: Annotated[str, typer.Argument(metavar="RULE", help="Its text, or - for stdin.")],
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="A short name for it.")] = None,
+) -> Remembered:
+    """Offer a rule to the team. It is in force once an admin approves it in the inbox.
+
+    Examples:
+        lessondesk rules propose 'Use the logger, never print' --title 'No print debugging'
+    """
+    async with connect() as service:
+        proposed = await Rules(service).propose(text_or_stdin(rule), title)
+    report(proposed, proposal_outcome(proposed))
+    return proposed
+
+
+async def sync() -> RulesSync:
+    """Bring .quibbler/rules.md and the team's rules into step, and report each change.
+
+    The team's rules come in, and those that were rejected or withdrawn go out. What you wrote or
+    edited by hand stays, and is sent up as a proposal.
+
+    Examples:
+        lessondesk rules sync
+    """
+    async with connect() as service:
+        synced = await Rules(service).sync()
+    for change in synced.changes:
+        action, _, rest = change.sentence.partition(" ")
+        say(Toned(action, _TONES.get(change.action, "strong")), f" {rest}")
+    say(f"{synced.summary}.")
+    return synced
+
+
+async def export(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Such as AGENTS.md or CLAUDE.md.")],
+) -> dict[str, Any]:
+    """Keep the team's rules in a marked block of a Markdown file. The rest of it stays as it is.
+
+    Examples:
+        lessondesk rules export AGENTS.md
+    """
+    refuse_if_read_only()
+    if file.resolve().parts[-2:] == RULES_PATH.parts:
+        raise usage_error(f"{RULES_PATH} takes no block", "Use `lessondesk rules sync` for it.")
+    async with connect() as service:
+        rules = Rules(service)
+        in_force = await rules.in_force()
+    changed = keep_block(file, Briefing([rule_passage(rule) for rule in in_force]).text())
+    told = f"{counted(len(in_force), 'rule')} of {rules.project}"
+    say(f"Wrote {told} to {file}." if changed else f"{file} is up to date, with {told}.")
+    return {"project": rules.project, "file": file, "rules": len(in_force), "changed": changed}
+
+
+async def watch(
+    once: Annotated[bool, typer.Option("--once", help="Look once, and exit.")] = False,
+) -> dict[str, Any]:
+    """Watch Quibbler's feedback files, and propose a rule when you edit or empty one.
+
+    A line "@quibbler accept" in the file adds the rule to .quibbler/rules.md and offers it to the
+    team; "@quibbler reject" drops it.
+
+    Examples:
+        lessondesk rules watch
+        lessondesk rules watch --once
+    """
+    refuse_if_read_only()
+    if current().json and not once:
+        raise usage_error("--json needs --once here", "A watch has no end to report at.")
+    watcher = feedback_watch(settings(), Path.cwd())
+    looked_at = previous = watcher.stamp()
+    first = await _look(watcher)
+    if once:
+        return first
+    notice("Watching the feedback files. Ctrl-C stops it.")
+    while True:
+        await asyncio.sleep(_POLL_SECONDS)
+        stamp = watcher.stamp()
+        # A file must be at rest: an editor empties it for a moment when it saves.
+        if stamp == previous and stamp != looked_at:
+            looked_at = stamp
+            await _look(watcher)
+        previous = stamp
+
+
+async def _look(watcher: FeedbackWatch) -> dict[str, Any]:
+    noticed, synced = watcher.look(), None
+    for news in noticed:
+        say(news.sentence)
+    if any(news.action == "accepted" for news in noticed):
+        try:
+            synced = await sync()
+        except LessondeskError as error:
+            notice(f"Not yet offered to the team; `lessondesk rules sync` will. {error}")
+    sys.stdout.flush()
+    return {"noticed": noticed, "sync": synced}

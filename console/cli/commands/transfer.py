@@ -1,0 +1,198 @@
+"""Commands that move lessons between files and the store."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from console.cli.asking import confirm
+from console.cli.invocation import settings
+from console.cli.outcomes import command_line
+from console.cli.output import Toned, heading, notice, say
+from console.cli.progress import progress
+from console.cli.store import connect, refuse_if_read_only
+from console.errors import LessondeskError
+from console.mirror.session import MirroredSession
+from console.projects import project_name
+from console.service.models.transfers import Exported, FileChange, Imported, Synced
+from console.text import counted, short_id
+from console.transfer import exporting, importing
+from console.transfer.fields import RowMaker
+from console.transfer.rows import Skipped
+
+InputFile = Annotated[
+    Path, typer.Argument(metavar="FILE", readable=False, help="Plain or gzipped.")
+]
+Topic = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The topic of rows that name none.")
+]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="For a file in a code page, such as cp1252.")
+]
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None,
+    typer.Option(metavar="dmy|mdy", help="How to read 02/03/2026, if the file does not show it."),
+]
+
+
+async def import_file(
+    file: InputFile,
+    topic: Topic = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")
+    ] = False,
+    encoding: Encoding = None,
+    date_order: DateOrder = None,
+) -> dict[str, Any]:
+    """Import a lessons.json, a Lorekeeper backup, CSV, JSON Lines, Markdown rules or an export.
+
+    The format is recognised by what the file holds. Importing it again adds only what is new, so
+    an import that was cut off can simply be repeated.
+
+    Examples:
+        lessondesk import lessons.json
+        lessondesk import notes.csv --topic PAY-212 --dry-run
+    """
+    project = project_name(settings(), Path.cwd())
+    maker = RowMaker(topic=topic, rule_topic=project, date_order=date_order)
+    async with connect() as service:
+        with progress() as report:
+            imported = await importing.import_file(
+                service.session,
+                file,
+                maker,
+                encoding=encoding,
+                dry_run=dry_run,
+                progress=lambda done, total: report(
+                    "Checking" if dry_run else "Importing", done, total
+                ),
+            )
+    report_import(imported, "Would add" if dry_run else "Added")
+    if imported.added and not dry_run:
+        say(Toned(f"Find the repeats among them: {command_line('scan')}", "faint"))
+    return {**imported.model_dump(), "dry_run": dry_run}
+
+
+async def export_file(
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", readable=False, help="Gzipped if its name ends in .gz."),
+    ],
+    file_format: Annotated[
+        Literal["jsonl", "csv"] | None,
+        typer.Option("--format", metavar="jsonl|csv", help="By default, as the name ends."),
+    ] = None,
+) -> dict[str, Any]:
+    """Write every record as JSON Lines, which `import` restores; or the live lessons as CSV.
+
+    Neither holds a key. It asks before it replaces a file that is no earlier export.
+
+    Examples:
+        lessondesk export team.jsonl.gz
+        lessondesk export lessons.csv
+    """
+    mirrored = settings().lessons_file
+    if mirrored and mirrored.resolve() == file.resolve():
+        raise LessondeskError(
+            "invalid", f"{file} is the lessons file", "Choose another name, or use `sync`."
+        )
+    if file.is_file() and file.stat().st_size and not exporting.is_an_export(file):
+        confirm(f"{file} is not an earlier export. Overwrite it?")
+    named_csv = file.name.lower().removesuffix(".gz").endswith(".csv")
+    async with connect() as service:
+        with progress() as report:
+            exported = await exporting.export_file(
+                service.session,
+                file,
+                as_csv=file_format == "csv" if file_format else named_csv,
+                progress=lambda done: report("Exporting", done, None),
+            )
+    _report_export(exported)
+    return (
+        Imported(added=exported.lessons).model_dump(exclude={"also_added"}) | exported.model_dump()
+    )
+
+
+async def sync(
+    adopt: Annotated[
+        bool, typer.Option("--adopt", help="Also send, as yours, what waits under another key.")
+    ] = False,
+) -> Synced:
+    """Bring the store and the file named by `lessons_file` into step.
+
+    It sends what was done offline, imports lessons that only the file has, and then writes the
+    store's state to the file, listing each value that it replaces.
+
+    Examples:
+        lessondesk sync --lessons-file data/lessons.json
+    """
+    refuse_if_read_only()
+    async with connect() as service:
+        if not isinstance(service.session, MirroredSession):
+            raise LessondeskError(
+                "bad_setting", "No lessons file is set", "Set lessons_file, or pass --lessons-file."
+            )
+        synced = await service.session.file.sync(anyones=adopt)
+    _report_sync(synced)
+    return synced
+
+
+def report_import(imported: Imported, verb: str = "Added") -> None:
+    others = [
+        counted(number, name) for name, number in imported.also_added.items() if name != "settings"
+    ]
+    others += ["the team's settings"] * ("settings" in imported.also_added)
+    say(
+        Toned(f"{verb} {counted(imported.added, 'lesson')}", "strong"),
+        f"; {imported.updated:,} updated, {imported.unchanged:,} unchanged, "
+        f"{len(imported.skipped):,} skipped.",
+    )
+    if others:
+        say(f"Also {', '.join(others)}.")
+    _report_skipped(imported.skipped)
+
+
+def _report_skipped(skipped: Sequence[Skipped]) -> None:
+    if skipped:
+        heading("Skipped")
+    for row in skipped:
+        say(Toned(f"{row.place}: ", "warning"), row.reason, indent=2)
+
+
+def _report_export(exported: Exported) -> None:
+    others = exported.records - exported.lessons
+    rest = f" and {counted(others, 'other record')}" if others else ""
+    say(f"Wrote {counted(exported.lessons, 'lesson')}{rest} to {exported.file}.")
+    if not exported.consistent:
+        notice("The store changed during the export, so the file may lack some of those changes.")
+
+
+def _report_sync(synced: Synced) -> None:
+    if synced.replayed:
+        say(f"Sent {counted(synced.replayed, 'action')} from the outbox.")
+    say(
+        f"Added {counted(synced.added, 'lesson')} to the store; {synced.updated:,} updated in the "
+        f"file, {synced.unchanged:,} unchanged, {len(synced.skipped):,} skipped."
+    )
+    if synced.replaced:
+        heading("Replaced in the file")
+    for change in synced.replaced:
+        say(
+            Toned(f"“{change.title}” ({short_id(change.id)}): ", "name"),
+            _described(change),
+            indent=2,
+        )
+    _report_skipped(synced.skipped)
+    if synced.waiting:
+        say(
+            f"Still in the outbox: {counted(synced.waiting, 'action')}. One made with another key "
+            "is sent before that key's next change, or as yours by `sync --adopt`. One on a lesson "
+            "that only the file has waits until an admin runs `sync`."
+        )
+
+
+def _described(change: FileChange) -> str:
+    if change.field != "state":
+        return f"{change.field} was {change.was!r}, and is now {change.now!r}"
+    return "put back" if change.now == "live" else f"taken out, since it is {change.now}"

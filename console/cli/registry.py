@@ -1,0 +1,140 @@
+"""Every command, by the panel of `--help` that lists it.
+
+A command is a function, async or not, with Typer's annotations and a docstring that ends in
+`Examples:`. It prints for people through `output`, returns the object that `--json` prints, and
+refuses by raising `LessondeskError`. Its module is imported only when it is run.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Command:
+    function: str
+    """As `module:function`, within `commands`."""
+    summary: str
+
+
+@dataclass(frozen=True)
+class Group:
+    summary: str
+    commands: dict[str, Command]
+
+
+PANELS: dict[str, dict[str, Command | Group]] = {
+    "Write and find": {
+        "remember": Command("writing:remember", "Write a lesson, through the guard."),
+        "edit": Command("writing:edit", "Change a lesson's text or labels."),
+        "recall": Command("lessons:recall", "Search by words and by meaning."),
+        "list": Command("lessons:list_lessons", "List lessons, filtered and sorted."),
+        "show": Command("story:show", "Show one lesson and its story."),
+        "stats": Command("stats:stats", "Count the lessons, and what needs doing."),
+    },
+    "Review": {
+        "pending": Group(
+            "Review what waits in the inbox.",
+            {
+                "list": Command("pending:list_pending", "List submissions, oldest first."),
+                "show": Command("pending:show", "Show a submission and its word diff."),
+                "approve": Command("pending:approve", "Approve, in place of its match or beside."),
+                "reject": Command("pending:reject", "Reject, with a note for the submitter."),
+                "duplicate": Command("pending:duplicate", "Count it as a repeat of its match."),
+            },
+        ),
+        "scan": Command("duplicates:scan", "Look for duplicates and conflicts."),
+        "duplicates": Command("duplicates:duplicates", "List the clusters that were found."),
+        "merge": Command("duplicates:merge", "Fold lessons into a keeper."),
+        "keep-apart": Command("duplicates:keep_apart", "Say that lessons are not duplicates."),
+        "log": Command("log:log", "Show who did what, and when."),
+        "undo": Command("log:undo", "Undo your latest action, or an event."),
+    },
+    "Curate": {
+        "vote": Command("curation:vote", "Move a lesson's confidence up or down."),
+        "rate": Command("curation:rate", "Say whether a lesson was useful and right."),
+        "reinforce": Command("curation:reinforce", "Count one more occurrence of a lesson."),
+        "link": Command("curation:link", "Link one lesson to another."),
+        "unlink": Command("curation:unlink", "Take a link away."),
+        "retire": Command("curation:retire", "Switch a lesson off."),
+        "apply": Command("curation:apply", "Lift a retirement, or exempt from ageing."),
+        "remove": Command("curation:remove", "Take a lesson out."),
+        "restore": Command("curation:restore", "Bring a removed lesson back."),
+    },
+    "Agents and rules": {
+        "setup": Command("agents:setup", "Connect Claude Code or Cursor."),
+        "rules": Group(
+            "Keep a project's rules.",
+            {
+                "list": Command("rules:list_rules", "List the rules and proposals."),
+                "propose": Command("rules:propose", "Offer a rule to the team."),
+                "sync": Command("rules:sync", "Bring rules.md and the team into step."),
+                "export": Command("rules:export", "Keep the rules in an AGENTS.md."),
+                "watch": Command("rules:watch", "Turn edited feedback into proposals."),
+            },
+        ),
+        "prompt": Command("agents:prompt", "Print the rules and trusted lessons."),
+        "mcp": Command("agents:mcp", "Serve the agents' tools over stdio."),
+        "hook": Command("agents:hook", "Answer a hook of Claude Code's."),
+    },
+    "Files": {
+        "import": Command("transfer:import_file", "Import lessons from a file."),
+        "export": Command("transfer:export_file", "Write the store to JSON Lines or CSV."),
+        "sync": Command("transfer:sync", "Bring the lessons file and the store into step."),
+    },
+    "Team": {
+        "login": Command("login:login", "Save your key or join code."),
+        "whoami": Command("login:whoami", "Show your name, role, team and store."),
+        "member": Group(
+            "Manage the team's members.",
+            {
+                "add": Command("members:add", "Add a member, and print their join code."),
+                "list": Command("members:list_members", "List the members."),
+                "role": Command("members:set_role", "Change a member's role."),
+                "rekey": Command("members:rekey", "Replace a member's key."),
+                "revoke": Command("members:revoke", "Shut out a member and their agents."),
+            },
+        ),
+        "key": Group(
+            "Manage your agents' keys.",
+            {
+                "add": Command("members:add_key", "Make a key for one of your agents."),
+                "list": Command("members:list_keys", "List keys, without their values."),
+                "revoke": Command("members:revoke_key", "Revoke an agent's key."),
+            },
+        ),
+        "team": Group(
+            "Show and change the team's settings.",
+            {
+                "show": Command("team:show", "Show the settings."),
+                "set": Command("team:configure", "Change the name, review or window."),
+            },
+        ),
+    },
+    "Store": {
+        "doctor": Command("doctor:doctor", "Check the set-up, and say how to mend it."),
+        "evaluate": Group(
+            "Measure the guard and search on files.",
+            {
+                "pairs": Command("evaluate:pairs", "Send labelled pairs through the guard."),
+                "search": Command("evaluate:search", "Ask questions whose answers are known."),
+            },
+        ),
+        "db": Group(
+            "Run, install and back up the store.",
+            {
+                "start": Command("db_server:start", "Start the embedded store, or share it."),
+                "stop": Command("db_server:stop", "Stop the embedded store."),
+                "status": Command("db_server:status", "Say whether the embedded store runs."),
+                "backup": Command("db_server:backup", "Write the embedded store to a file."),
+                "restore": Command("db_server:restore", "Replace it with a backup."),
+                "migrate": Command("db_owner:migrate", "Install or upgrade the schema."),
+                "sql": Command("db_owner:sql", "Print the schema, for an SQL editor."),
+                "create-team": Command("db_owner:create_team", "Make a team and its first admin."),
+                "rekey": Command("db_owner:rekey", "Give an admin a new key."),
+                "load-global": Command("db_import:load_global", "Load lessons for every team."),
+                "import-team-brain": Command(
+                    "db_import:import_team_brain", "Copy a Team Brain project."
+                ),
+            },
+        ),
+    },
+}

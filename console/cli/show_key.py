@@ -1,0 +1,35 @@
+"""Showing a new key, the one time that it can be seen."""
+
+from typing import Any
+
+from console.cli.invocation import settings
+from console.cli.output import Toned, notice, say, verbatim
+from console.service.keys import Address, join_code
+from console.service.models import NewKey
+from console.setup.connect import embedded_store
+
+
+def hand_over(made: NewKey, address: Address | None) -> dict[str, Any]:
+    """Print the key, and a join code if there is an address that may be given away."""
+    code = join_code(made.api_key, address) if address else None
+    say()
+    say(Toned("Key, shown only this once:", "strong"))
+    verbatim(made.api_key)
+    say()
+    if not code:
+        notice(
+            "There is no join code: it would need supabase_url and supabase_key, or a database_url"
+            " of the role lessondesk_client. Any other role's is never given away."
+        )
+    else:
+        say(Toned("Join code, with the store's address too, for `lessondesk login`:", "strong"))
+        verbatim(code)
+        say()
+        _warn_if_private()
+    return dict(made) | {"join_code": code or None}
+
+
+def _warn_if_private() -> None:
+    given = settings()
+    if given.store_backend == "embedded" and not (given.demo or embedded_store(given).shared):
+        notice("Other Unix users can use it after `lessondesk db start --share`.")

@@ -1,0 +1,1 @@
+"""Measuring the guard and search on labelled files."""

@@ -1,0 +1,200 @@
+"""Markdown rules files: Quibbler's entries of both eras, and plain headings and lists."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from console.errors import LessondeskError
+from console.transfer.fields import RowMaker
+from console.transfer.rows import Row, Skipped
+from console.transfer.source import Source
+
+MAX_CHARS = 16 * 1024**2
+
+_ENTRY = re.compile(r"Rule:\s*(?P<title>.*)|Rule\sadded\son\s+(?P<date>.*)", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
+_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
+# Text copied from a web page has no-break spaces, and Markdown takes only a plain one here.
+_PASTED_MARKER = re.compile(r"^( *(?:#+|[-*+]|\d+[.)]))\xa0", re.MULTILINE)
+_COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.DOTALL)
+_DENIAL = re.compile(
+    r"\b(?:don['’]?ts?|do not|not to|never|avoid|anti-?patterns?|forbidden|prohibited|banned"
+    r"|mistakes)\b|[❌🚫⛔]",
+    re.IGNORECASE,
+)
+_BOTH_SIDES = re.compile(r"\b(?:do['’]?s?|always) *(?:and|&|/|vs\.?) ", re.IGNORECASE)
+_LABEL = re.compile(r"(\*\*|__)[^*_\n.!]{1,60}\1")
+# What Lessondesk writes under an entry of a rules file, and around its block in any other.
+ENTRY_MARK = re.compile(
+    r"<!-- lessondesk "
+    r"(?:accepted|(?P<id>[0-9a-f-]{36}) r(?P<revision>\d{1,9}) (?P<digest>\w{8})) -->"
+)
+BLOCK_MARK = re.compile(r"<!--\s*lessondesk:(begin|end)\b.*-->", re.IGNORECASE)
+_BLOCK_KINDS = {
+    ("heading_open", 0): "heading",
+    ("paragraph_open", 0): "paragraph",
+    ("list_item_open", 1): "item",
+    ("hr", 0): "break",
+}
+
+
+class Block(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    text: str
+    depth: int = 0
+
+
+@dataclass
+class Section:
+    heading: Block | None = None
+    blocks: list[Block] = field(default_factory=list)
+    denial: str = ""
+    """Its heading, or one above it, if that says that what follows is not to be done."""
+
+    @property
+    def title(self) -> str:
+        return self.heading.text if self.heading else ""
+
+    def takes(self, block: Block) -> bool:
+        """A heading starts a new section, unless it is a subheading within a Quibbler entry."""
+        if block.kind != "heading":
+            return True
+        within = self.heading is not None and block.depth > self.heading.depth
+        return within and bool(_ENTRY.match(self.title)) and not _ENTRY.match(block.text)
+
+
+def read_markdown(source: Source, maker: RowMaker) -> Iterator[Row]:
+    lines = _lines(source)
+    marks = [number for number, line in enumerate(lines) if BLOCK_MARK.fullmatch(line.strip())]
+    if len(marks) == 2:
+        begin, end = marks
+        lines[begin:end] = [""] * (end - begin)
+        reason = "starts the block that `rules export` wrote; take out its marks to import it"
+        yield Skipped(place=f"line {begin + 1}", reason=reason)
+    for section in sections(lines):
+        for start, record in rules_in(section, lines):
+            if mark := ENTRY_MARK.fullmatch("".join(lines[start + 1 : start + 2])):
+                record |= {"id": mark["id"], "body": single_braces(record["body"])}
+            yield maker.lesson({"kind": "rule", **record}, f"line {start + 1}")
+
+
+def single_braces(text: str) -> str:
+    return text.replace("{{", "{").replace("}}", "}")
+
+
+def is_lead_in(text: str) -> bool:
+    """A paragraph such as "Never:" or "**Never**", which only introduces a list."""
+    return text.rstrip("*_").endswith(":") or bool(_LABEL.fullmatch(text))
+
+
+def is_left_open(text: str) -> bool:
+    """Whether a code block or a comment would swallow what is added after the text."""
+    lines = [*tidy_lines(text), "", "# End"]
+    return not any(block.start == len(lines) - 1 for block in _blocks(lines))
+
+
+def left_open_error(path: Path) -> LessondeskError:
+    return LessondeskError(
+        "bad_file",
+        f"{path} has a code block or comment that is never closed",
+        "Close it, or it would swallow the rules added after it.",
+    )
+
+
+def _lines(source: Source) -> list[str]:
+    text = ""
+    for chunk in source.chunks():
+        text += chunk
+        if len(text) > MAX_CHARS:
+            message = f"{source.path} is over the limit of 16 MB for Markdown"
+            raise LessondeskError("too_large", message, "Split it.")
+    return tidy_lines(text)
+
+
+def tidy_lines(text: str) -> list[str]:
+    """The lines to parse. Each keeps its number, so front matter becomes blank ones."""
+    lines = [line.rstrip() for line in _PASTED_MARKER.sub(r"\1 ", text).split("\n")]
+    if front := _FRONT_MATTER.match("\n".join(lines[:100])):
+        length = front[0].count("\n")
+        lines[:length] = [""] * length
+    return lines
+
+
+def _blocks(lines: list[str]) -> Iterator[Block]:
+    from markdown_it import MarkdownIt
+
+    # Without `reference`, a line such as "[docs]: https://…" stays in the text.
+    tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse("\n".join(lines))
+    for index, token in enumerate(tokens):
+        kind = _BLOCK_KINDS.get((token.type, token.level))
+        if token.map is None or (kind is None and (token.level or "list" in token.type)):
+            continue
+        start, end = token.map
+        text = "\n".join(lines[start:end]).rstrip()
+        if kind == "heading":
+            yield Block(kind, start, end, tokens[index + 1].content, int(token.tag[1]))
+        elif kind != "break" and not _COMMENT.fullmatch(text.strip()):
+            yield Block(kind or "other", start, end, text)
+
+
+def sections(lines: list[str]) -> Iterator[Section]:
+    section = Section()
+    headings: list[Block] = []
+    for block in _blocks(lines):
+        if section.takes(block):
+            section.blocks.append(block)
+        else:
+            yield section
+            headings = [*(above for above in headings if above.depth < block.depth), block]
+            denials = [heading.text for heading in headings if _denies(heading)]
+            section = Section(block, denial=denials[-1] if denials else "")
+    yield section
+
+
+def _denies(heading: Block) -> bool:
+    text = heading.text
+    return bool(_DENIAL.search(text)) and not (_BOTH_SIDES.search(text) or _ENTRY.match(text))
+
+
+def rules_in(section: Section, lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    heading, blocks = section.heading, section.blocks
+    whole = "\n".join(lines[blocks[0].start : blocks[-1].end]) if blocks else ""
+    has_list = any(block.kind == "item" for block in blocks)
+    if heading and (entry := _ENTRY.match(heading.text)):
+        # The first era's dates have no fixed form, so they are kept as written.
+        yield heading.start, {"title": entry["title"], "added_on": entry["date"], "body": whole}
+    elif heading and heading.depth > 1 and blocks and not has_list:
+        yield heading.start, {"title": heading.text, "body": whole}
+    else:
+        yield from _loose_rules(section)
+
+
+def _loose_rules(section: Section) -> list[tuple[int, dict[str, str]]]:
+    """Each list item and paragraph is a rule. Code and quotes belong to the rule before them."""
+    rules: list[tuple[int, dict[str, str]]] = []
+    lead_in = section.denial
+    for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=False):
+        if block.kind == "item":
+            # "Never:" above a list turns the meaning of each item round, so each repeats it.
+            joint = " " if lead_in.rstrip("*_").endswith(":") else ": "
+            body = (lead_in and lead_in + joint) + _without_marker(block.text)
+            rules.append((block.start, {"body": body, "context": section.title}))
+        elif block.kind == "other" and rules:
+            rules[-1][1]["body"] += "\n\n" + block.text
+        elif following and following.kind == "item" and is_lead_in(block.text):
+            inherited = section.denial and not _DENIAL.search(block.text)
+            lead_in = f"{section.denial} ({block.text.strip('*_:')})" if inherited else block.text
+        else:
+            lead_in = section.denial
+            rules.append((block.start, {"body": block.text, "context": section.title}))
+    return rules
+
+
+def _without_marker(item: str) -> str:
+    first, _, rest = item.partition("\n")
+    return f"{_MARKER.sub('', first, count=1)}\n{textwrap.dedent(rest)}".strip()

@@ -1,0 +1,183 @@
+"""What a sync has to do, worked out from the rules file and what the store knows."""
+
+from dataclasses import dataclass, field
+
+from console.rules.quoting import derived_title, quoted
+from console.rules.rules_file import Entry, RulesFile, synced_entry
+from console.service.models import Lesson, Submission
+from console.service.models.rules import RuleAction, RuleChange
+from console.text import text_key
+
+
+@dataclass
+class TeamRules:
+    """A project's rules in every state, oldest first, and its proposals, newest first."""
+
+    project: str
+    rules: dict[str, Lesson]
+    proposals: list[Submission]
+    earlier_texts: dict[str, str] = field(default_factory=dict)
+    """The id of the rule that once said this, by `text_key`."""
+
+    def is_in_force(self, rule: Lesson) -> bool:
+        return (rule.state, rule.kind, rule.topic) == ("live", "rule", self.project)
+
+    def in_force(self) -> list[Lesson]:
+        return [rule for rule in self.rules.values() if self.is_in_force(rule)]
+
+
+def rule_text(rule: Lesson) -> str:
+    return "\n\n".join(filter(None, (rule.body, rule.recommendation)))
+
+
+class Plan:
+    """`unsent` holds the entries that the team has not seen, each with the rule that it edits."""
+
+    def __init__(self, file: RulesFile, team: TeamRules) -> None:
+        self.changes: list[RuleChange] = []
+        self.unsent: dict[Entry, Lesson | None] = {}
+        self._team = team
+        self._replaced: dict[Entry, str | None] = {}
+        self._present: set[str] = set()
+        # Where a text is in force and was also withdrawn once, the one in force counts.
+        by_standing = sorted(team.rules.values(), key=team.is_in_force)
+        self._rules = {key: rule for rule in by_standing for key in _keys(rule_text(rule))}
+        self._proposals: dict[str, Submission] = {}
+        for proposal in team.proposals:
+            self._proposals.setdefault(text_key(proposal.body), proposal)
+        # Marked entries go first, so that a rule's own entry stays and a stray copy gives way.
+        for entry in sorted(dict.fromkeys(file.entries), key=lambda entry: not entry.is_as_synced):
+            self._settle(entry)
+        self._missing = [rule for rule in team.in_force() if rule.id not in self._present]
+        self.changes += [_about_rule("added", rule) for rule in self._missing]
+
+    def applied_to(self, file: RulesFile) -> RulesFile:
+        return file.changed(self._replaced, [_rendered(rule) for rule in self._missing])
+
+    def _settle(self, entry: Entry) -> None:
+        key = text_key(entry.body)
+        marked = self._team.rules.get(entry.rule_id or "")
+        same, proposal = self._rules.get(key), self._proposals.get(key)
+        if marked and entry.is_as_synced:
+            self._follow(entry, marked)
+        elif same and self._team.is_in_force(same):
+            self._adopt(entry, same)
+        elif proposal and proposal.status == "pending":
+            self._stand_in(entry, marked)
+            self._report("waiting", entry, "an admin has yet to decide", proposal.id)
+        elif proposal and not _predates(proposal, entry):
+            self._conclude(entry, proposal)
+        elif same:
+            self._follow(entry, same)
+        elif not marked and key in self._team.earlier_texts:
+            self._follow(entry, self._team.rules[self._team.earlier_texts[key]])
+        else:
+            self.unsent[entry] = self._stand_in(entry, marked)
+
+    def _follow(self, entry: Entry, rule: Lesson) -> None:
+        """The entry holds nothing but the team's words, so it goes the way of its rule."""
+        if not self._team.is_in_force(rule):
+            self._remove(entry, _why_withdrawn(rule))
+        elif rule.id in self._present:
+            self._remove(entry, f"the file has it as “{rule.title}”")
+        else:
+            self._present.add(rule.id)
+            new = _rendered(rule)
+            [wanted] = RulesFile(new).entries
+            if wanted != entry:
+                self._replaced[entry] = new
+            if (wanted.title, wanted.body) != (entry.title, entry.body):
+                self.changes.append(_about_rule("updated", rule, f"now revision {rule.revision}"))
+
+    def _adopt(self, entry: Entry, rule: Lesson) -> None:
+        """An entry that the team has too is marked, if that changes none of its words."""
+        new = _rendered(rule)
+        [wanted] = RulesFile(new).entries
+        if rule.id not in self._present and (wanted.title, wanted.body) == (
+            entry.title,
+            entry.body,
+        ):
+            self._replaced[entry] = new
+            self.changes.append(_about_rule("updated", rule, "it is now the team's rule"))
+        elif entry.rule_id == rule.id:
+            self._report("kept", entry, "only its title, case or spacing is not the team's")
+        self._present.add(rule.id)
+
+    def _conclude(self, entry: Entry, proposal: Submission) -> None:
+        if rule := self._team.rules.get(proposal.lesson_id or ""):
+            self._follow(entry, rule)
+        elif proposal.status == "rejected":
+            self._remove(
+                entry, _with_note(f"rejected by {proposal.reviewed_by}", proposal.review_note)
+            )
+        else:
+            self._remove(entry, "withdrawn")
+
+    def _stand_in(self, entry: Entry, marked: Lesson | None) -> Lesson | None:
+        """A hand edit takes its rule's place here. Without its mark it is known by its title."""
+        titled = (r for r in self._team.in_force() if text_key(r.title) == text_key(entry.title))
+        rule = marked or (None if entry.is_marked else next(titled, None))
+        if rule is None or not self._team.is_in_force(rule) or rule.id in self._present:
+            return None
+        self._present.add(rule.id)
+        return rule
+
+    def _remove(self, entry: Entry, reason: str) -> None:
+        self._replaced[entry] = None
+        self._report("removed", entry, reason)
+
+    def _report(
+        self, action: RuleAction, entry: Entry, reason: str, pending_id: str | None = None
+    ) -> None:
+        self.changes.append(about_entry(action, entry, reason, pending_id))
+
+
+def about_entry(
+    action: RuleAction, entry: Entry, reason: str | None, pending_id: str | None = None
+) -> RuleChange:
+    return RuleChange(
+        action=action,
+        title=entry.title or derived_title(entry.body),
+        body=entry.body,
+        reason=reason,
+        rule_id=entry.rule_id,
+        pending_id=pending_id,
+    )
+
+
+def _about_rule(action: RuleAction, rule: Lesson, reason: str | None = None) -> RuleChange:
+    return RuleChange(
+        action=action, title=rule.title, body=rule_text(rule), reason=reason, rule_id=rule.id
+    )
+
+
+def _rendered(rule: Lesson) -> str:
+    return synced_entry(rule.title, rule_text(rule), rule.id, rule.revision)
+
+
+def _keys(text: str) -> set[str]:
+    """A rule's text as a person would write it, and as it stands in an entry that lost its mark."""
+    written = quoted(text)
+    doubled = written.replace("{", "{{").replace("}", "}}")
+    return {text_key(text), text_key(written), text_key(doubled)}
+
+
+def _predates(proposal: Submission, entry: Entry) -> bool:
+    """Editing a rule back to a text that was approved long ago is a new hand edit."""
+    return (
+        proposal.status == "approved"
+        and proposal.lesson_id == entry.rule_id
+        and (proposal.target_revision or 0) < entry.revision
+    )
+
+
+def _why_withdrawn(rule: Lesson) -> str:
+    if rule.state == "live":
+        return "no longer a rule of this project"
+    if rule.state == "merged":
+        return "merged into another rule"
+    return _with_note(f"{rule.state} by {rule.state_by or 'an admin'}", rule.state_reason)
+
+
+def _with_note(what: str, note: str | None) -> str:
+    return f"{what} ({note})" if note else what

@@ -1,0 +1,1 @@
+"""Getting started and staying healthy: connecting, login, doctor, the demo, the owner's tools."""

@@ -1,0 +1,69 @@
+"""The key that `setup` makes for an agent. It is kept with the user's data, in no project."""
+
+import re
+import socket
+from pathlib import Path
+
+from console.config import Settings, data_dir
+from console.errors import LessondeskError, UnavailableError
+from console.files.atomic import write_atomic
+from console.files.decoding import read_text
+from console.service.client import Service
+from console.service.keys import as_settings, read_key_or_code
+from console.setup.connect import open_service
+
+
+def key_file(agent: str) -> Path:
+    if not re.fullmatch(r"\w[\w-]{0,39}", agent):
+        raise LessondeskError(
+            "invalid", "An agent's name has up to 40 letters, digits, hyphens and underscores"
+        )
+    return data_dir() / "agents" / f"{agent}.key"
+
+
+def as_agent(settings: Settings, agent: str) -> Settings:
+    """With the agent's key in place of the user's, which is never fallen back on."""
+    refuse_demo(settings)
+    path = key_file(agent)
+    api_key, address = read_key_or_code(read_text(path) if path.exists() else "")
+    if not api_key:
+        raise LessondeskError(
+            "no_key",
+            f"The agent {agent} has no key on this machine",
+            f"Run `lessondesk setup {agent}` in the project.",
+        )
+    store = address.model_dump() if address else {}
+    return settings.model_copy(update=as_settings(store | {"api_key": api_key}))
+
+
+def refuse_demo(settings: Settings) -> None:
+    if settings.demo:
+        raise LessondeskError("invalid", "The demo has no keys for agents", "Leave out --demo.")
+
+
+async def ensure_key(service: Service, agent: str) -> bool:
+    """False if the agent's key still works. A new one would shut out its running processes."""
+    if await _has_key(service, agent):
+        return False
+    # A key replaces one of the same name, and the user's other machines must keep theirs.
+    made = await service.team.add_agent_key(f"{agent}@{socket.gethostname()[:50]}")
+    path = key_file(agent)
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    # An agent's process may not inherit the environment that named the store.
+    is_embedded = service.settings.store_backend == "embedded"
+    write_atomic(path, (not is_embedded and made.join_code) or made.api_key, mode=0o600)
+    return True
+
+
+async def _has_key(service: Service, agent: str) -> bool:
+    me = await service.session.identity()
+    try:
+        async with open_service(as_agent(service.settings, agent)) as other:
+            if other.address != service.address:
+                return False
+            known = await other.session.identity()
+    except UnavailableError:
+        raise
+    except LessondeskError:
+        return False
+    return known.agent is not None and known.member_id == me.member_id

@@ -1,0 +1,185 @@
+"""Checks a set-up from the settings to the model, and says how to mend what is wrong."""
+
+import asyncio
+import re
+import stat
+from collections.abc import Callable
+from typing import Literal
+
+from pydantic import SecretStr
+
+from console.config import Settings, site_config_file, user_config_file
+from console.embedded.store import Say
+from console.errors import LessondeskError, UnavailableError
+from console.files.decoding import read_text
+from console.schema import SCHEMA_VERSION, install_script
+from console.service.embedder import NO_MODEL
+from console.service.keys import Address, is_client_url
+from console.service.models import Model
+from console.service.transports.base import Transport
+from console.service.transports.postgres import PostgresTransport
+from console.setup.connect import embedded_store, open_service
+from console.similarity.embeddings import load_embedder
+
+_MIGRATE = "Have the database's owner run `lessondesk db migrate`."
+_SIGNATURE = re.compile(r"^create function public\.(\w+)\((.*?)\)\s+returns", re.M | re.S)
+_SECRET_SETTING = re.compile(r"""^\W*(api.key\W*=\W*\w|database.url.*://[^/@]*:.+@)""", re.M | re.I)
+_HOW_TO_REACH = {
+    "embedded": "Run `lessondesk db stop`, then `lessondesk db start`.",
+    "postgres": "Check database_url, and that its server runs (`lessondesk db start --share`).",
+    "supabase": "Check supabase_url and the network, and that the project is not paused.",
+}
+_MAY = {
+    "viewer": "may read",
+    "member": "may read, write and vote, but not review",
+    "admin": "may do everything",
+}
+
+
+class Check(Model):
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    found: str
+    mend: str | None = None
+
+
+async def examine(load_settings: Callable[[], Settings], say: Say) -> list[Check]:
+    """A check that depends on one that failed is left out."""
+    try:
+        settings = load_settings()
+    except LessondeskError as error:
+        return [_failed("settings", error)]
+    files = [str(path) for path in (user_config_file(), site_config_file()) if path.exists()]
+    source = " and ".join(files) or "the environment and the defaults"
+    return [
+        _ok("settings", f"Backend {settings.store_backend}, from {source}"),
+        _key_files(settings),
+        *await _store(settings, say),
+        await _model(settings.embedding_model),
+    ]
+
+
+def _key_files(settings: Settings) -> Check:
+    config = user_config_file()
+    holders = [embedded_store(settings).key_file]
+    if config.exists() and _SECRET_SETTING.search(read_text(config)):
+        holders.append(config)
+    holders = [path for path in holders if path.exists()]
+    for path in holders:
+        if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+            found = f"{path} holds a secret and has mode {mode:o}"
+            return Check(
+                name="key file", status="failed", found=found, mend=f"Run `chmod 600 {path}`."
+            )
+    return _ok("key file", "Only you can read it" if holders else "No key is kept in a file")
+
+
+async def _store(settings: Settings, say: Say) -> list[Check]:
+    settings = settings.model_copy(update={"lessons_file": None})
+    try:
+        # The connection and the schema can be checked without a key, so any will do.
+        keyless = settings.model_copy(update={"api_key": SecretStr("none")})
+        async with open_service(keyless, say, create=False) as service:
+            answers = await _probe(service.address)
+    except LessondeskError as error:
+        if "lessondesk doctor" in (error.hint or ""):
+            error.hint = _HOW_TO_REACH[settings.store_backend]
+        elif isinstance(error, UnavailableError) and settings.store_backend == "postgres":
+            error.hint = f"{error.hint} If they have, check database_url."
+        return [_failed("connection", error)]
+    checks = [_connection(settings, service.store), _rpcs(answers)]
+    if answers["tb_whoami"] == "unauthorized":
+        checks += await _key(settings, say)
+    return checks
+
+
+async def _probe(address: Address) -> dict[str, str]:
+    """Each RPC's error code for a call with no key, which ours refuse before doing anything."""
+    transport = _transport(address)
+    answers = {}
+    try:
+        for rpc, signature in _SIGNATURE.findall(install_script()):
+            try:
+                await transport.call(rpc, dict.fromkeys(re.findall(r"\bp_\w+", signature)))
+                answers[rpc] = "answered"
+            except LessondeskError as error:
+                if error.code in ("unavailable", "bad_setting"):
+                    raise
+                answers[rpc] = error.code
+    finally:
+        await transport.close()
+    return answers
+
+
+def _transport(address: Address) -> Transport:
+    if address.database_url:
+        return PostgresTransport(address.database_url)
+    from console.service.transports.supabase import SupabaseTransport
+
+    return SupabaseTransport(address.supabase_url or "", address.supabase_key or "")
+
+
+def _connection(settings: Settings, store: str) -> Check:
+    url = settings.database_url
+    if settings.store_backend == "postgres" and url and not is_client_url(url.get_secret_value()):
+        return Check(
+            name="connection",
+            status="warning",
+            found="Reached the store, but not as lessondesk_client, so there will be no join codes",
+            mend="For daily use, give that role a login and put its URL in database_url.",
+        )
+    return _ok("connection", f"Reached the store ({store})")
+
+
+def _rpcs(answers: dict[str, str]) -> Check:
+    wrong = [rpc for rpc, code in answers.items() if code != "unauthorized"]
+    if not wrong:
+        return _ok("RPCs", f"All {len(answers)} are there")
+    found, mend = f"{len(wrong)} are missing, out of date or closed: {', '.join(wrong)}", _MIGRATE
+    if answers["get_pulse"] == "schema_missing":
+        if answers["tb_whoami"] == "schema_missing":
+            found = "The schema is not installed"
+        elif "tb_whoami" in wrong:
+            found = "This is a Team Brain project, whose functions Lessondesk will not overwrite"
+            mend = (
+                "Run `lessondesk db migrate` on a new project, then copy this one into it with "
+                "`lessondesk db import-team-brain`; existing keys keep working."
+            )
+    return Check(name="RPCs", status="failed", found=found, mend=mend)
+
+
+async def _key(settings: Settings, say: Say) -> list[Check]:
+    try:
+        async with open_service(settings, say, create=False) as service:
+            me = await service.session.identity()
+    except LessondeskError as error:
+        return [_failed("schema" if error.code.startswith("schema") else "key", error)]
+    schema = _ok("schema", f"Version {me.schema_version}")
+    if me.schema_version < SCHEMA_VERSION:
+        found = f"Version {me.schema_version}, and this Lessondesk needs {SCHEMA_VERSION}"
+        schema = Check(name="schema", status="failed", found=found, mend=_MIGRATE)
+    holder = me.display_name + (f"'s agent {me.agent}" if me.agent else "")
+    return [
+        schema,
+        _ok("key", f"Belongs to {holder}, of {me.team_name}"),
+        _ok("role", f"{me.role.capitalize()}, who {_MAY[me.role]}"),
+    ]
+
+
+async def _model(name: str) -> Check:
+    if name.lower() == NO_MODEL:
+        return _ok("model", "Switched off, so lessons are compared by words only")
+    try:
+        await asyncio.to_thread(load_embedder, name)
+    except LessondeskError as error:
+        found = f"{error.message.rstrip('.')}, so lessons are compared by words only"
+        return Check(name="model", status="warning", found=found, mend=error.hint)
+    return _ok("model", f"Loaded {name}")
+
+
+def _ok(name: str, found: str) -> Check:
+    return Check(name=name, status="ok", found=found)
+
+
+def _failed(name: str, error: LessondeskError) -> Check:
+    return Check(name=name, status="failed", found=error.message, mend=error.hint)

@@ -1,0 +1,56 @@
+"""Loading the lessons that every team can find. For the database's owner."""
+
+from collections.abc import Iterable, Iterator
+
+from psycopg.types.json import Jsonb
+
+from console.service.models.transfers import BatchImported, Imported
+from console.setup.owner import Connection, in_schema
+from console.similarity.embeddings import Embedder, meaning_text
+from console.transfer.batches import Item, batched
+from console.transfer.rows import ExportRow, LessonRow, Row, Skipped
+
+
+def load_global(owner: Connection, rows: Iterable[Row]) -> Imported:
+    """Only lessons are loaded: votes, links and submissions belong to a team."""
+    report = Imported()
+    with in_schema(owner):
+        for batch in batched(_lessons(rows, report)):
+            [(reply,)] = owner.execute(
+                "select import_rows(owner_in(global_team()), %s, false)",
+                [Jsonb([lesson for _, lesson in batch])],
+            )
+            report.count(BatchImported(**reply), [place for place, _ in batch])
+    return report
+
+
+def embed_global(owner: Connection, embedder: Embedder) -> None:
+    """No team's scan may write a global lesson's vector, so they are made here."""
+    with in_schema(owner):
+        lacking = owner.execute(
+            """select id, topic, title, body, recommendation from lessons
+               where team_id = global_team() and state = 'live'
+                 and (vector_of(id)).model is distinct from %s""",
+            [embedder.name],
+        ).fetchall()
+        for lesson_id, topic, *wording in lacking:
+            [vector] = embedder.embed([meaning_text(*wording)])
+            owner.execute(
+                "select keep_vector(global_team(), %s, %s, checked_meaning(%s, %s))",
+                [lesson_id, topic, Jsonb(vector.tolist()), embedder.name],
+            )
+
+
+def _lessons(rows: Iterable[Row], report: Imported) -> Iterator[Item]:
+    for row in rows:
+        if isinstance(row, Skipped):
+            report.skipped.append(row)
+        elif isinstance(row, LessonRow):
+            yield row.place, row.model_dump(mode="json", exclude_none=True)
+        elif isinstance(row, ExportRow) and _is_live_lesson(row):
+            source_id = row.record.get("id")
+            yield row.place, row.record | {"source_id": source_id, "import_key": f"id:{source_id}"}
+
+
+def _is_live_lesson(row: ExportRow) -> bool:
+    return (row.record["type"], row.record.get("state")) == ("lesson", "live")

@@ -1,0 +1,56 @@
+"""Keeping a key, once its store has said that it is good."""
+
+import os
+from pathlib import Path
+
+from console.config import Settings, save_settings
+from console.embedded.store import Say
+from console.errors import LessondeskError
+from console.service.keys import Address, as_settings, read_key_or_code
+from console.service.models import Identity
+from console.setup.connect import embedded_store, open_service, remote_address
+
+
+async def log_in(settings: Settings, pasted: str, say: Say) -> tuple[Identity, Path]:
+    """Who the key is, and the file that now holds it. A key that is refused changes nothing."""
+    api_key, address = read_key_or_code(pasted)
+    if not api_key:
+        raise LessondeskError("invalid", "No key was given", "Paste a join code or a key.")
+    changes = _way_to(address or _configured_address(settings), settings) | {"api_key": api_key}
+    trial = settings.model_copy(update={**as_settings(changes), "lessons_file": None})
+    async with open_service(trial, say, create=False) as service:
+        identity = await service.session.identity()
+    return identity, save_settings(changes)
+
+
+def keep_own_key(settings: Settings, api_key: str) -> str:
+    """Put the user's new key where the one that it replaces was, and say what was done."""
+    if settings.demo or not settings.api_key:
+        store = embedded_store(settings)
+        store.keep_admin_key(api_key)
+        return f"It is kept for you in {store.key_file}."
+    if os.environ.get("LESSONDESK_API_KEY"):
+        return "Your own key comes from LESSONDESK_API_KEY: set that to the new one."
+    return f"It is kept for you in {save_settings({'api_key': api_key})}."
+
+
+def _configured_address(settings: Settings) -> Address:
+    if settings.store_backend != "embedded":
+        return remote_address(settings)
+    if not (store := embedded_store(settings)).exists:
+        raise LessondeskError(
+            "bad_setting",
+            "A bare key does not say which store it is for",
+            "Use a join code, or set supabase_url and supabase_key, or database_url.",
+        )
+    return Address(backend="postgres", database_url=store.client_url)
+
+
+def _way_to(address: Address, settings: Settings) -> dict[str, str | None]:
+    """The settings to save. The user's own store stays embedded, so that it starts by itself."""
+    store = embedded_store(settings)
+    if store.exists and address.database_url == store.client_url:
+        return {"backend": "embedded"}
+    if address.backend == "supabase":  # a database_url beside it is the owner's, and stays
+        return address.model_dump(exclude={"database_url"})
+    return address.model_dump() | {"backend": "postgres"}

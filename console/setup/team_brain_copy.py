@@ -1,0 +1,159 @@
+"""Copying a Team Brain project into the store. The project is only read."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from console.service.models.transfers import BatchImported, CopiedTeam, TeamBrainCopy
+from console.setup.owner import Connection, in_schema
+from console.setup.team_brain_source import Row, Source
+from console.transfer.batches import Item, batched
+from console.transfer.rows import Skipped
+
+_ORIGIN = "Team Brain"
+
+
+def copy_team_brain(owner: Connection, source: Source) -> TeamBrainCopy:
+    """Each of its teams becomes one here, whole or not at all. A second run adds what is new."""
+    copy = TeamBrainCopy(missing=source.missing)
+    for team in list(source.rows("teams")):
+        with in_schema(owner):
+            copy.include(_TeamCopy(owner, source, team).run())
+    return copy
+
+
+class _TeamCopy:
+    def __init__(self, owner: Connection, source: Source, team: Row) -> None:
+        self._owner = owner
+        self._source = source
+        self._id = team["id"]
+        self._report = CopiedTeam(id=self._id, name=team.get("name") or "Team Brain")
+        self._names: dict[str | None, str] = {}
+        self._admins: set[str | None] = set()
+        self._topics: dict[str | None, str] = {}
+        self._current_revisions: dict[str | None, int] = {}
+
+    def run(self) -> CopiedTeam:
+        self._owner.execute("select adopt_team(%s, %s)", [self._id, self._report.name])
+        for member in self._source.rows("members", self._id):
+            self._adopt(member)
+        for batch in batched(self._records()):
+            [(reply,)] = self._owner.execute(
+                "select import_record_list(owner_in(%s), %s, %s)",
+                [self._id, _ORIGIN, Jsonb([record for _, record in batch])],
+            )
+            self._report.count(BatchImported(**reply), [place for place, _ in batch])
+        return self._report
+
+    def _adopt(self, member: Row) -> None:
+        [(adopted,)] = self._owner.execute("select adopt_member(%s, %s)", [self._id, Jsonb(member)])
+        self._names[member["id"]] = adopted["name"]
+        if member.get("role") == "admin":
+            self._admins.add(member["id"])
+        if adopted["added"]:
+            self._report.count_other("member", 1)
+            if not adopted["has_key"]:
+                reason = "their key could not be copied; give them one with `member rekey`"
+                self._report.skipped.append(
+                    Skipped(place=f"member {adopted['name']}", reason=reason)
+                )
+
+    def _records(self) -> Iterator[Item]:
+        for row in self._source.rows("initiatives", self._id):
+            self._topics[row["id"]] = row["jira_key"]
+            yield f"initiative {row['jira_key']}", _topic(row)
+        for row in self._source.rows("capture_revisions", self._id):
+            known = self._current_revisions.get(row["capture_id"], 1)
+            self._current_revisions[row["capture_id"]] = max(known, row["revision"] + 1)
+        for row in self._source.rows("captures", self._id):
+            yield from self._memory(row)
+        for row in self._source.rows("capture_revisions", self._id):
+            revision = {
+                "type": "revision",
+                "lesson_id": row["capture_id"],
+                "revision": row["revision"],
+            }
+            yield (
+                f"revision {row['revision']} of memory {row['capture_id']}",
+                revision | self._text(row),
+            )
+        for row in self._source.rows("memory_pending_submissions", self._id):
+            if row.get("status", "pending") == "pending":
+                yield f"submission {row['id']}", self._submission(row)
+
+    def _text(self, row: Row) -> Row:
+        author = row.get("author_member_id")
+        return _picked(row, "kind", "body", "source_ref", "created_at") | {
+            "author": self._names.get(author, "unknown"),
+            "vouched": author in self._admins,
+        }
+
+    def _memory(self, row: Row) -> Iterator[Item]:
+        place = f"memory {row['id']}"
+        lesson = self._text(row) | _picked(row, "id", "updated_at", "embedding")
+        lesson |= {
+            "type": "lesson",
+            "topic": self._topics[row["initiative_id"]],
+            "import_key": f"id:{row['id']}",
+            "revision": self._current_revisions.get(row["id"], 1),
+        }
+        if row.get("deleted_at"):
+            remover = row.get("deleted_by_member_id")
+            lesson |= {
+                "state": "removed",
+                "state_reason": "It was deleted in Team Brain",
+                "state_by": self._names.get(remover),
+                "state_role": "admin" if remover in self._admins else "member",
+                "changed_at": row["deleted_at"],
+            }
+        yield place, lesson
+        first = {"type": "occurrence", "lesson_id": row["id"], "source": "created"}
+        yield (
+            f"first occurrence of {place}",
+            first | _picked(row, "id", "created_at") | {"reporter": lesson["author"]},
+        )
+
+    def _submission(self, row: Row) -> Row:
+        submission = self._text(row) | _picked(row, "id", "conflict_reason")
+        submission |= {"type": "submission", "topic": self._topics.get(row["initiative_id"])}
+        target = row.get("target_capture_id")
+        if target:
+            submission |= {
+                "target_id": target,
+                "target_revision": self._current_revisions.get(target, 1),
+            }
+        scores = {target: 1.0} if target else {}
+        scores |= _scores(row.get("match_metadata"))
+        by_ref = row.get("conflict_reason") == "source_ref_override"
+        submission["matches"] = [
+            {
+                "id": id,
+                "state": "live",
+                "revision": self._current_revisions.get(id, 1),
+                "match_type": "source_ref" if by_ref else "words",
+                "close": True,
+                "similarity": score,
+            }
+            for id, score in scores.items()
+        ]
+        return submission
+
+
+def _topic(row: Row) -> Row:
+    fields = _picked(row, "title", "status", "meta", "created_at", "updated_at")
+    return fields | {"type": "topic", "name": row["jira_key"], "url": row.get("jira_url")}
+
+
+def _scores(metadata: Any) -> dict[str, float]:
+    """Team Brain keeps a submission's matches as a bare list, or under `matches`."""
+    matches = metadata.get("matches") if isinstance(metadata, Mapping) else metadata
+    return {
+        match["capture_id"]: match.get("similarity") or 1.0
+        for match in matches or []
+        if isinstance(match, Mapping) and match.get("capture_id")
+    }
+
+
+def _picked(row: Row, *names: str) -> Row:
+    return {name: row[name] for name in names if row.get(name) not in (None, "")}

@@ -1,0 +1,1 @@
+"""Import and export. `formats/` has a reader for each format."""

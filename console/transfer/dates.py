@@ -1,0 +1,100 @@
+"""Dates as they are spelled in a file. One without an offset is UTC, on every host."""
+
+import re
+import warnings
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from console.errors import LessondeskError
+from console.transfer.rows import BadRowError, DateOrder
+from console.transfer.values import shown
+
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?\d{2,4}(?!\d)")
+_SERIAL = re.compile(r"\d{5}([.,]\d+)?")
+_UNIX = re.compile(r"\d{10}(\.\d+)?|(?P<milliseconds>\d{13})")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+# A date that parses differently against these two has left out its day, month or year.
+_DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+
+
+class DateReader:
+    """Reads one file's dates, and learns from those like 31/01/2026 which part is the day."""
+
+    def __init__(self, order: DateOrder | None = None) -> None:
+        self._order = order
+        self._orders_seen: set[DateOrder] = set()
+        self._first_ambiguous: str | None = None
+
+    def read(self, value: Any, place: str) -> datetime:
+        spelled = str(value).strip()
+        try:
+            found = _from_number(spelled) or _from_iso(spelled) or self._from_words(spelled, place)
+            return found.replace(tzinfo=found.tzinfo or UTC).astimezone(UTC)
+        except (ValueError, ArithmeticError, Warning) as error:
+            reason = f"must be a date such as 2026-01-31, and {shown(value)} is not"
+            raise BadRowError(reason) from error
+
+    def settle(self, path: Path) -> None:
+        """After one pass over the file, fix the order for the next, or refuse to guess it."""
+        if self._order or not self._first_ambiguous:
+            return
+        if len(self._orders_seen) != 1:
+            raise LessondeskError(
+                "ambiguous_date",
+                f"{path}, {self._first_ambiguous} can be read day first or month first",
+                "Add `--date-order dmy` or `--date-order mdy`.",
+            )
+        (self._order,) = self._orders_seen
+
+    def _from_words(self, spelled: str, place: str) -> datetime:
+        from dateutil import parser
+
+        if len(spelled) > 80:
+            raise ValueError("too long")
+        day_first = self._is_day_first(spelled, place)
+        with warnings.catch_warnings(action="error"):
+            first, second = (
+                parser.parse(spelled, default=default, dayfirst=day_first, tzinfos=_zone)
+                for default in _DEFAULTS
+            )
+        if first != second:
+            raise ValueError("incomplete")
+        return first
+
+    def _is_day_first(self, spelled: str, place: str) -> bool:
+        match = _DAY_AND_MONTH.search(spelled)
+        if match is None:
+            return False
+        first, second = int(match[1]), int(match[3])
+        if max(first, second) > 12:
+            self._orders_seen.add("dmy" if first > 12 else "mdy")
+            return first > 12
+        if match[2] == "." and not self._order:
+            return True
+        if first != second and not self._first_ambiguous:
+            self._first_ambiguous = f"{place}: the date {match[0]}"
+        return self._order == "dmy"
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    # Left alone, dateutil would take a name such as CST for the host's own zone.
+    if name and offset is None:
+        raise ValueError("a zone's name is not an offset")
+    return offset
+
+
+def _from_number(spelled: str) -> datetime | None:
+    if _SERIAL.fullmatch(spelled):
+        days = float(spelled.replace(",", "."))
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(days * 86400))
+    if unix := _UNIX.fullmatch(spelled):
+        return datetime.fromtimestamp(float(spelled) / (1000 if unix["milliseconds"] else 1), UTC)
+    return None
+
+
+def _from_iso(spelled: str) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(spelled)
+    return None

@@ -1,0 +1,205 @@
+"""From a loose record, under whatever names its source uses, to a lesson row."""
+
+import hashlib
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+from typing import Any
+
+from console.text import text_key
+from console.transfer import values
+from console.transfer.dates import DateReader
+from console.transfer.rows import BadRowError, DateOrder, LessonRow, Skipped
+
+MAX_NESTING = 64
+KINDS = ("research", "decision", "note", "learning", "rule")
+
+# Each field's names, best first. When a record has two of them, the other is kept as an extra.
+_NAMES = {
+    "source_id": ("id", "source_id", "uuid", "lesson_id"),
+    "topic": ("topic", "jira_key", "project"),
+    "title": ("title", "name", "summary"),
+    "body": (
+        *("body", "text", "content", "description", "lesson", "lessons"),
+        *("lesson_learned", "lessons_learned", "rule", "details"),
+    ),
+    "recommendation": ("recommendation", "recommendations", "how_to_apply"),
+    "context": ("context", "why", "description"),
+    "tags": ("tags", "tag", "labels"),
+    "author": ("author", "author_name", "contributed_by"),
+    "recurrence_count": ("recurrence_count", "frequency"),
+    "use_count": ("use_count", "usage_count"),
+    "upvotes": ("upvotes", "up_votes"),
+    "downvotes": ("downvotes", "down_votes"),
+    "created_at": ("created_at", "created", "date"),
+    "updated_at": ("updated_at", "updated"),
+} | {
+    name: (name,)
+    for name in (
+        *("kind", "category", "source_ref", "state", "confidence", "score"),
+        *("accuracy", "accuracy_count", "axes", "extras"),
+    )
+}
+_FIELD_OF = {name: field for field, names in reversed(_NAMES.items()) for name in names}
+# Vectors are made again by `scan`, and another system's team means nothing here.
+_DROPPED = frozenset({"embedding", "team_id", "search_tsv"})
+_LIST_EXTRAS = frozenset({"project_types", "tech_stacks"})
+_HIDDEN_STATES = ("removed", "deleted", "merged", "retired", "flagged", "rejected")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def _kind(value: Any) -> str:
+    kind = values.text(value).lower()
+    if kind not in KINDS:
+        raise BadRowError(f"must be one of {', '.join(KINDS)}, and {values.shown(value)} is not")
+    return kind
+
+
+def _state(value: Any) -> str:
+    state = values.text(value).lower()
+    if state not in ("live", "active", *_HIDDEN_STATES):
+        raise BadRowError(f"must be live or removed, and {values.shown(value)} is neither")
+    return "removed" if state in _HIDDEN_STATES else "live"
+
+
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    "kind": _kind,
+    "state": _state,
+    "tags": values.words,
+    "confidence": values.fraction,
+    "score": partial(values.number, low=0, high=10),
+    "accuracy": partial(values.number, low=1, high=10),
+    "upvotes": values.count,
+    "downvotes": values.count,
+    "recurrence_count": values.count,
+    "accuracy_count": values.count,
+    "use_count": values.count,
+    "axes": values.mapping,
+    "extras": values.mapping,
+}
+
+
+@lru_cache(maxsize=1024)
+def plain_name(name: str) -> str:
+    """`Created At`, `createdAt` and `created-at` are all `created_at`."""
+    name = re.sub(r"\s*\((?i:required|optional)\)", "", unicodedata.normalize("NFKC", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.sub(r"[\s_-]+", "_", spaced.strip(" \t\ufeff:*").lower())
+
+
+def field_named(name: str) -> str | None:
+    return _FIELD_OF.get(plain_name(name))
+
+
+def check_storable(value: Any, depth: int = 1) -> None:
+    """Refuse what Postgres cannot hold, which would otherwise fail the row's whole batch."""
+    if isinstance(value, str):
+        if found := _UNSTORABLE.search(value):
+            raise BadRowError("holds a NUL character" if found[0] == "\0" else "holds broken text")
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise BadRowError("holds a number that is too large")
+    elif isinstance(value, dict | list):
+        if depth > MAX_NESTING:
+            raise BadRowError(f"is nested deeper than the limit of {MAX_NESTING}")
+        for item in (*value, *value.values()) if isinstance(value, dict) else value:
+            check_storable(item, depth + 1)
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+class RowMaker:
+    """Makes one file's rows. It counts identical ones, so that each has a key of its own."""
+
+    def __init__(
+        self,
+        *,
+        topic: str | None = None,
+        rule_topic: str | None = None,
+        date_order: DateOrder | None = None,
+    ) -> None:
+        self.dates = DateReader(date_order)
+        self._topic = topic
+        self._rule_topic = topic or rule_topic
+        self._seen: Counter[str] = Counter()
+
+    def rewind(self) -> None:
+        self._seen.clear()
+
+    def lesson(self, record: Any, place: str) -> LessonRow | Skipped:
+        try:
+            fields = self._fields(record, place)
+        except BadRowError as error:
+            return Skipped(place=place, reason=str(error))
+        # Two projects may well keep the same rule or lesson, and each needs its own. The topic
+        # that an import gives to a whole file is no part of a lesson, or another would double it.
+        if fields.get("kind") == "rule":
+            fields.setdefault("topic", self._rule_topic)
+        key = self._key(fields)
+        fields.setdefault("topic", self._topic)
+        return LessonRow(place=place, import_key=key, **fields)
+
+    def parse(self, field: str, value: Any, place: str) -> Any:
+        """A field's value in its own type, or None when the source gives none."""
+        is_date = field.endswith("_at")
+        if is_blank(value) or ((is_date or field in _PARSERS) and values.stands_for_nothing(value)):
+            return None
+        try:
+            if is_date:
+                return self.dates.read(value, place)
+            return _PARSERS[field](value) if field in _PARSERS else values.text(value)
+        except BadRowError as error:
+            raise BadRowError(f"{field} {error}") from error
+
+    def _fields(self, record: Any, place: str) -> dict[str, Any]:
+        if isinstance(record, str):
+            record = {"body": record}
+        if not isinstance(record, dict):
+            raise BadRowError("is not a JSON object")
+        check_storable(record)
+        rest = {plain_name(name): name for name, value in record.items() if not is_blank(value)}
+        fields = {}
+        for field, names in _NAMES.items():
+            name = next((rest.pop(name) for name in names if name in rest), None)
+            if name is not None and (value := self.parse(field, record[name], place)) is not None:
+                fields[field] = value
+        if not {"body", "recommendation"} & set(map(field_named, record)):
+            _refuse_unnamed_text(record, rest, fields.get("title", ""))
+        fields["body"] = fields.get("body") or fields.get("recommendation") or fields.get("title")
+        if not fields["body"]:
+            raise BadRowError("has no text: it needs a body, text, description or title")
+        fields["extras"] = fields.get("extras", {}) | _extras(record, rest)
+        # A cell may have held JSON of its own.
+        check_storable({name: fields.get(name) for name in ("tags", "axes", "extras")})
+        return fields
+
+    def _key(self, fields: Mapping[str, Any]) -> str:
+        if "source_id" in fields:
+            key = f"id:{fields['source_id']}"
+        else:
+            parts = (text_key(fields.get(name) or "") for name in ("topic", "title", "body"))
+            key = "text:" + hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
+        self._seen[key] += 1
+        return key if self._seen[key] == 1 else f"{key}#{self._seen[key]}"
+
+
+def _refuse_unnamed_text(record: Mapping[str, Any], rest: Mapping[str, str], title: str) -> None:
+    """A title must not stand in for a text that is there under a name that we do not know."""
+    for name in rest.values():
+        value = record[name]
+        if isinstance(value, str) and len(value) > len(title) and len(value.split()) > 3:
+            raise BadRowError(f"has no body; if {values.shown(name)} is its text, name that body")
+
+
+def _extras(record: Mapping[str, Any], rest: Mapping[str, str]) -> dict[str, Any]:
+    extras = {}
+    for plain, name in rest.items():
+        if plain in _LIST_EXTRAS:
+            extras[plain] = values.words(record[name])
+        elif plain not in _DROPPED:
+            extras[name] = record[name]
+    return extras

@@ -1,0 +1,139 @@
+"""Sending a file's rows to the store. Each row has a key, so a second run only adds the rest."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from console.errors import UnavailableError
+from console.service.models.transfers import BatchImported, Imported
+from console.service.session import Session
+from console.transfer.batches import Item, batched
+from console.transfer.fields import RowMaker
+from console.transfer.reading import open_rows
+from console.transfer.rows import ExportRow, LessonRow, LinkRow, Row, Skipped
+
+Progress = Callable[[int, int], None]
+"""Told how many rows are done, of how many."""
+
+_LINKS_ORIGIN = "links of a backup"
+
+
+async def import_file(
+    session: Session,
+    path: Path,
+    maker: RowMaker,
+    *,
+    encoding: str | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> Imported:
+    await session.require("admin")
+    with open_rows(path, maker, encoding) as reading:
+        run = Import(session, dry_run=dry_run)
+        try:
+            await run.send(reading.rows, lambda done: progress and progress(done, reading.total))
+        except UnavailableError as error:
+            raise UnavailableError(
+                f"{error.message.rstrip('.')}, after {run.done} of {reading.total} rows",
+                "Run the import again: it adds only what is missing.",
+            ) from None
+    return run.report
+
+
+class Import:
+    """`mirrored` says that the rows were found in the local file, and chosen by nobody."""
+
+    def __init__(self, session: Session, *, dry_run: bool = False, mirrored: bool = False) -> None:
+        self.report = Imported()
+        self.done = 0
+        self._session = session
+        self._dry_run = dry_run
+        self._mirrored = mirrored
+        self._would_add: set[str] = set()
+
+    async def send(
+        self, rows: Iterable[Row], progress: Callable[[int], object] = lambda _: None
+    ) -> Imported:
+        batches = self._batches(rows)
+        ready = next(batches, None)
+        while ready:
+            # The next batch is read while the store works on this one.
+            reading = asyncio.create_task(asyncio.to_thread(next, batches, None))
+            try:
+                await self._send_batch(*ready)
+            finally:
+                ready = await reading
+            progress(self.done)
+        return self.report
+
+    def _batches(self, rows: Iterable[Row]) -> Iterator[tuple[str | None, list[Item]]]:
+        for origin, alike in groupby(self._readable(rows), _origin):
+            for batch in batched(map(_item, alike)):
+                yield origin, batch
+
+    def _readable(self, rows: Iterable[Row]) -> Iterator[LessonRow | LinkRow | ExportRow]:
+        for row in rows:
+            if isinstance(row, Skipped):
+                self.report.skipped.append(row)
+            else:
+                yield row
+
+    async def _send_batch(self, origin: str | None, batch: list[Item]) -> None:
+        try:
+            reply = await self._call(origin, batch)
+        except UnavailableError as error:
+            # A small or busy server may need smaller batches than ours.
+            if len(batch) == 1 or "statement timeout" not in error.message:
+                raise
+            await self._send_batch(origin, batch[: len(batch) // 2])
+            await self._send_batch(origin, batch[len(batch) // 2 :])
+            return
+        if self._dry_run:
+            self._foresee(reply, batch)
+        self.report.count(reply, [place for place, _ in batch])
+        self.done += len(batch)
+
+    async def _call(self, origin: str | None, batch: list[Item]) -> BatchImported:
+        items = [item for _, item in batch]
+        rpc = "import_records" if origin else "import_lessons"
+        given: dict[str, Any] = (
+            {"records": items, "origin": origin}
+            if origin
+            else {"lessons": items, "mirrored": self._mirrored}
+        )
+        return await self._session.write(
+            rpc, BatchImported, needs="admin", dry_run=self._dry_run, **given
+        )
+
+    def _foresee(self, reply: BatchImported, batch: list[Item]) -> None:
+        """In a dry run the store has forgotten the earlier batches, to which this one may refer."""
+        refused = {row.index: row for row in reply.skipped}
+        for index, (_, item) in enumerate(batch):
+            row = refused.get(index)
+            # The store names only the first of a link's ends that it lacks.
+            if row and {row.missing, item.get("target_key", row.missing)} <= self._would_add:
+                del refused[index]
+                if item["type"] == "lesson":
+                    reply.added += 1
+                else:
+                    self.report.count_other(item["type"], 1)
+            if index not in refused:
+                self._would_add.update(
+                    str(item[name]) for name in ("id", "import_key") if item.get(name)
+                )
+        reply.skipped = list(refused.values())
+
+
+def _origin(row: LessonRow | LinkRow | ExportRow) -> str | None:
+    """What `import_records` is told of a row's file; None for what `import_lessons` takes."""
+    if isinstance(row, ExportRow):
+        return row.origin
+    return _LINKS_ORIGIN if isinstance(row, LinkRow) else None
+
+
+def _item(row: LessonRow | LinkRow | ExportRow) -> Item:
+    if isinstance(row, ExportRow):
+        return row.place, row.record
+    return row.place, row.model_dump(mode="json", exclude_none=True)
