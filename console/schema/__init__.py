@@ -8,7 +8,8 @@ from console.errors import LessondeskError
 
 _FOLDER = Path(__file__).parent
 _MIGRATIONS = sorted((_FOLDER / "migrations").glob("*.sql"))
-_FUNCTIONS = sorted((_FOLDER / "functions").glob("*.sql"))
+# Installed in this order, so a type must be in a file that sorts before the signatures that use it.
+_FUNCTIONS = sorted((_FOLDER / "functions").glob("*/*.sql"))
 
 SCHEMA_VERSION = len(_MIGRATIONS)
 
