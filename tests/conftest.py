@@ -7,6 +7,9 @@ import os
 
 import pytest
 
+from console.config import Settings
+from console.setup.connect import embedded_store
+from tests.support.cli import Cli
 from tests.support.postgrest import running_postgrest
 from tests.support.site import PUBLISHABLE_KEY, Site, Team
 
@@ -89,3 +92,31 @@ async def member(team):
 @pytest.fixture
 async def viewer(team):
     return await team.join("guest", "viewer")
+
+
+@pytest.fixture
+def cli(team):
+    return Cli(team)
+
+
+@pytest.fixture
+def newcomer(home):
+    """The command line of a user with no settings. A store that they make is stopped afterwards."""
+    yield Cli()
+    embedded_store(Settings.model_construct(demo=False)).stop()
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """The repository `shop`, which is also the working folder."""
+    folder = tmp_path / "shop"
+    (folder / ".git").mkdir(parents=True)
+    (folder / ".quibbler").mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
+    return folder
+
+
+@pytest.fixture
+def rules_file(checkout):
+    return checkout / ".quibbler" / "rules.md"

@@ -1,31 +1,15 @@
-"""A checkout to work in, the command line, and MCP servers that a whole run shares."""
+"""MCP servers that a whole run shares."""
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from tests.agents.mcp_client import Desk
-from tests.cli.conftest import Cli
+from tests.support.mcp_client import Desk
 
 
 @pytest.fixture
-def checkout(tmp_path, monkeypatch):
-    """The repository `shop`, which is also the working folder."""
-    folder = tmp_path / "shop"
-    (folder / ".git").mkdir(parents=True)
-    (folder / ".quibbler").mkdir()
-    monkeypatch.chdir(folder)
-    monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
-    return folder
-
-
-@pytest.fixture
-def rules_file(checkout):
-    return checkout / ".quibbler" / "rules.md"
-
-
-@pytest.fixture
-def cli(team, checkout):
-    return Cli(team)
+def cli(cli, checkout):
+    """The command line, run in the checkout."""
+    return cli
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,8 @@ import pytest
 
 from console.agents.corrections import reads_as_correction
 from console.service.models import Draft
-from tests.agents.hooks import context_of, hook_input, trust
-from tests.cli.conftest import Cli
+from tests.support.cli import Cli
+from tests.support.hooks import context_of, hook_input, trust
 
 LOCAL = "### Rule: Local\n\nTag from main only\n"
 

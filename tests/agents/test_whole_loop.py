@@ -3,9 +3,9 @@
 import signal
 
 from console.rules.sync import Rules
-from tests.agents.hooks import context_of
-from tests.cli.conftest import Cli
-from tests.tui.driver import driving
+from tests.support.cli import Cli
+from tests.support.console import driving
+from tests.support.hooks import context_of
 
 FEEDBACK = "❌ ISSUES FOUND\n\n1. Problem: The tests use a real database.\n"
 RULE = "Test against a real database"

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.files.helpers import SAMPLES
+from tests.support.samples import SAMPLES
 
 LESSONS = SAMPLES / "lessons.json"
 

@@ -6,7 +6,7 @@ from textual import events
 
 from console.errors import LessondeskError
 from console.tui.app import SCREENS, Lessondesk, screen_class
-from tests.tui.driver import LONGER, UPLOADS, driving, queued
+from tests.support.console import LONGER, UPLOADS, driving, queued
 
 LITERAL = "Use list[str]; logs are in [/var/log/app]"
 HOSTILE = "[/] [@click=app.quit]x[/] \x1b]0;owned\x07 \u202eend"

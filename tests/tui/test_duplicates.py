@@ -1,6 +1,6 @@
 import pytest
 
-from tests.tui.driver import LONGER, UPLOADS, driving
+from tests.support.console import LONGER, UPLOADS, driving
 
 REPEAT = "Copy the lock file and install dependencies before copying the source"
 

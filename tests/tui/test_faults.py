@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.tui.driver import UPLOADS, driving, queued
+from tests.support.console import UPLOADS, driving, queued
 
 
 @pytest.fixture

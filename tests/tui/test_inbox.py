@@ -1,7 +1,7 @@
 import pytest
 
 from console.service.models import Draft, Feedback
-from tests.tui.driver import LONGER, UPLOADS, driving, queued
+from tests.support.console import LONGER, UPLOADS, driving, queued
 
 
 @pytest.fixture

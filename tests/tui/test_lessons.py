@@ -1,8 +1,8 @@
 import pytest
 
 from console.service.models import Draft
+from tests.support.console import LONGER, UPLOADS, driving
 from tests.support.transfer import imported, write_lines
-from tests.tui.driver import LONGER, UPLOADS, driving
 
 
 @pytest.fixture

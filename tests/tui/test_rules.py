@@ -1,6 +1,6 @@
 import pytest
 
-from tests.tui.driver import driving, queued
+from tests.support.console import driving, queued
 
 RULE = "Never edit a merged migration."
 

@@ -9,8 +9,8 @@ from console.setup.owner import connect_as_owner
 from console.tui.app import Lessondesk
 from console.tui.screens import log
 from console.tui.views import story
+from tests.support.console import Desk
 from tests.support.site import Team
-from tests.tui.driver import Desk
 
 NARROW, WIDE = (80, 24), (160, 48)
 SCENES = {

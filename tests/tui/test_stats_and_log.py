@@ -1,4 +1,4 @@
-from tests.tui.driver import UPLOADS, driving
+from tests.support.console import UPLOADS, driving
 
 
 async def test_enter_on_a_figure_opens_its_lessons(team, admin):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from console.errors import LessondeskError
-from tests.tui.driver import UPLOADS, driving
+from tests.support.console import UPLOADS, driving
 
 
 async def shown_key(desk):

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from tests.tui.driver import UPLOADS, queued
+from tests.support.console import UPLOADS, queued
 
 
 class Terminal:

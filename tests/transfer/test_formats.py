@@ -7,7 +7,7 @@ import pytest
 
 from console.errors import LessondeskError
 from console.transfer.rows import LinkRow, Skipped
-from tests.files.helpers import SAMPLES, contents, read
+from tests.support.samples import SAMPLES, contents, read
 
 
 def test_a_playbook_lesson_keeps_its_counts_and_what_only_playbook_knows():

@@ -12,7 +12,7 @@ from console.errors import LessondeskError
 from console.files.decoding import read_text
 from console.transfer import source
 from console.transfer.formats import table
-from tests.files.helpers import SAMPLES, contents, read
+from tests.support.samples import SAMPLES, contents, read
 
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),

@@ -5,7 +5,9 @@ import pytest
 from console.config import load_settings
 from console.setup.agent_keys import as_agent, key_file
 from console.setup.connect import open_service
-from tests.agents.hooks import context_of, trust
+from tests.support.hooks import context_of, trust
+
+pytestmark = pytest.mark.usefixtures("checkout")
 
 OWN_HOOK = {"matcher": "*", "hooks": [{"type": "command", "command": "quibbler hook notify"}]}
 

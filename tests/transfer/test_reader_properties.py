@@ -14,7 +14,7 @@ from console.errors import LessondeskError
 from console.mirror.lessons_file import read_document
 from console.transfer.formats import table
 from console.transfer.formats.json_stream import JsonStream
-from tests.files.helpers import SAMPLES
+from tests.support.samples import SAMPLES
 
 seeded = settings(
     derandomize=True,

@@ -14,10 +14,17 @@ from console.transfer import batches
 from console.transfer.exporting import export_file
 from console.transfer.fields import RowMaker
 from console.transfer.reading import open_rows
-from tests.files.helpers import SAMPLES
+from tests.support.samples import SAMPLES
 from tests.support.transfer import counts, curate, exported, imported, write_lines
 
 one_transport = pytest.mark.parametrize("backend", ["postgres"])
+
+
+@pytest.fixture(params=["postgres", "supabase"])
+def backend(request):
+    return request.param
+
+
 HEADER = {"format": "lessondesk-export", "version": 1, "exported_at": "2026-01-01"}
 END = {"type": "end"}
 SECRET_URL = "postgres://app:" + "hunter2x@db.example/shop"

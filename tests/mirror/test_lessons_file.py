@@ -8,7 +8,7 @@ import pytest
 from console.errors import LessondeskError
 from console.files.atomic import replacing, write_atomic
 from console.mirror.lessons_file import editing, read_document
-from tests.files.helpers import SAMPLES
+from tests.support.samples import SAMPLES
 
 
 @pytest.fixture

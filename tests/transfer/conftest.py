@@ -1,6 +1,6 @@
 import pytest
 
-from tests.files.helpers import read
+from tests.support.samples import read
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.models import Draft
-from tests.files.helpers import SAMPLES
+from tests.support.samples import SAMPLES
 from tests.support.transfer import counts, imported
 
 NODE = "Pin the Node version"

@@ -11,8 +11,6 @@ from dataclasses import dataclass
 import pytest
 
 from console.__main__ import run
-from console.config import Settings
-from console.setup.connect import embedded_store
 
 
 @dataclass
@@ -85,15 +83,3 @@ class Cli:
     def environment(self, who="lead", env=None):
         store = self.team.environment(who) if self.team else {"LESSONDESK_EMBEDDING_MODEL": "none"}
         return {"COLUMNS": "80", "TERM": "xterm", **store, **(env or {})}
-
-
-@pytest.fixture
-def cli(team):
-    return Cli(team)
-
-
-@pytest.fixture
-def newcomer(home):
-    """The command line of a user with no settings. A store that they make is stopped afterwards."""
-    yield Cli()
-    embedded_store(Settings.model_construct(demo=False)).stop()
