@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.models import Guarded, Outcome
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 
 if TYPE_CHECKING:
     from console.tui.app import Lessondesk
@@ -104,7 +104,7 @@ class Actions:
 
     async def _undo_step(self, step: _Step) -> None:
         if not step.events:
-            self._app.say("Your last action changed nothing, so nothing was undone", ink.WARN)
+            self._app.say("Your last action changed nothing, so nothing was undone", styled.WARN)
         count = len(step.events)
         while step.events:
             event_id, change = step.events[-1]
@@ -132,7 +132,7 @@ class Actions:
 
 
 def _account(outcome: Outcome) -> str:
-    told = ink.sentence(outcome.summary or "nothing changed")
+    told = styled.sentence(outcome.summary or "nothing changed")
     if isinstance(outcome, Guarded) and outcome.pending_id:
         return f"{told if outcome.summary else 'Sent again'}: it waits in the inbox"
     if outcome.updated_in != ["store"]:

@@ -15,7 +15,7 @@ from textual.content import Content
 from console.errors import LessondeskError
 from console.service.client import Service
 from console.service.models import Pulse
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.actions import Actions, as_error
 from console.tui.keys import check_keymap
 from console.tui.themes import STYLES, load_themes
@@ -73,7 +73,7 @@ class Lessondesk(App[None], inherit_bindings=False):
         """What was typed into each form and not yet saved."""
         self._message_stays_until = 0.0
         self._wake = asyncio.Event()
-        service.on_notice = partial(self.say, tone=ink.WARN)
+        service.on_notice = partial(self.say, tone=styled.WARN)
 
     @property
     def desk(self) -> "DeskScreen":
@@ -95,20 +95,20 @@ class Lessondesk(App[None], inherit_bindings=False):
         self.set_keymap(self.service.settings.keymap)
         self.run_worker(self._keep_pulse(), group="pulse")
 
-    def say(self, text: str, tone: str = ink.GOOD, *, undoable: bool = False) -> None:
-        if tone == ink.GOOD and time.monotonic() < self._message_stays_until:
+    def say(self, text: str, tone: str = styled.GOOD, *, undoable: bool = False) -> None:
+        if tone == styled.GOOD and time.monotonic() < self._message_stays_until:
             return
-        sign = {ink.GOOD: "✓", ink.BAD: "✗"}.get(tone, "•")
-        said = ink.join(ink.prose(f"{sign} ", f"bold {tone}"), ink.line(text))
+        sign = {styled.GOOD: "✓", styled.BAD: "✗"}.get(tone, "•")
+        said = styled.join(styled.prose(f"{sign} ", f"bold {tone}"), styled.line(text))
         if undoable and self.screen_stack:
-            offer = ink.join("  ", self.desk.hint("app.undo", "undoes it"))
+            offer = styled.join("  ", self.desk.hint("app.undo", "undoes it"))
             said = said.truncate(self.size.width - offer.cell_length - 2, ellipsis=True) + offer
-        self.message = said.stylize(tone) if tone == ink.BAD else said
+        self.message = said.stylize(tone) if tone == styled.BAD else said
         if self.screen_stack:
             self.desk.draw_bars()
 
     def complain(self, error: Exception) -> None:
-        self.say(ink.sentence(str(as_error(error))), ink.BAD)
+        self.say(styled.sentence(str(as_error(error))), styled.BAD)
         self._message_stays_until = time.monotonic() + _COMPLAINT_SECONDS
 
     def clear_message(self, *, now: bool = False) -> None:
@@ -123,7 +123,7 @@ class Lessondesk(App[None], inherit_bindings=False):
 
     async def action_quit(self) -> None:
         if self.actions.under_way:
-            self.say("Finishing what is under way, then quitting", ink.WARN)
+            self.say("Finishing what is under way, then quitting", styled.WARN)
         self.run_worker(self._leave(), group="quit")
 
     async def _leave(self) -> None:

@@ -5,7 +5,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 
 if TYPE_CHECKING:
     from console.tui.app import Lessondesk
@@ -23,8 +23,8 @@ class Dialog(ModalScreen[None]):
 
     def box(self, *children: Widget, keys: str, large: bool = False) -> Vertical:
         box = Vertical(*children, id="dialog", classes="-large" if large else "")
-        box.border_title = ink.line(self._heading)
-        box.border_subtitle = ink.line(keys)
+        box.border_title = styled.line(self._heading)
+        box.border_subtitle = styled.line(keys)
         return box
 
     def action_close(self) -> None:

@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Label, Static
 
 from console.errors import LessondeskError
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.actions import Call, Change, as_error
 from console.tui.dialogs.base import Dialog
 from console.tui.dialogs.inputs import Choice, LineInput
@@ -72,12 +72,12 @@ class Form(Dialog):
         self._inputs = {field.name: _input(field) for field in self._fields}
         self._opened_with = {name: widget.value for name, widget in self._inputs.items()}
         rows = [
-            Horizontal(Label(ink.line(field.label)), self._inputs[field.name], classes="field")
+            Horizontal(Label(styled.line(field.label)), self._inputs[field.name], classes="field")
             for field in self._fields
         ]
         parts: list[Widget] = [Static(self._intro, id="intro")] if self._intro else []
         buttons = Horizontal(
-            Button(ink.line(self._verb), id="save", compact=True),
+            Button(styled.line(self._verb), id="save", compact=True),
             Button("Cancel", compact=True),
             id="buttons",
         )
@@ -93,12 +93,12 @@ class Form(Dialog):
         for name, value in kept.items():
             self._inputs[name].value = value
         if kept:
-            self.tell("Your unsaved text is back. ctrl+r discards it.", ink.WARN)
+            self.tell("Your unsaved text is back. ctrl+r discards it.", styled.WARN)
         first = next((field for field in self._fields if field.size == "main"), self._fields[0])
         self.set_focus(self._inputs[first.name])
 
-    def tell(self, text: str, tone: str = ink.BAD) -> None:
-        self._problem.update(ink.line(text, tone))
+    def tell(self, text: str, tone: str = styled.BAD) -> None:
+        self._problem.update(styled.line(text, tone))
         self._problem.display = bool(text)
 
     def save(
@@ -123,7 +123,7 @@ class Form(Dialog):
                 self.tell(_refusal(error))
 
         self._saving = True
-        self.tell("Saving…", ink.MUTED)
+        self.tell("Saving…", styled.MUTED)
         self.console.actions.perform(Change(call, saved, refused, undone))
 
     def forget(self) -> None:
@@ -173,4 +173,4 @@ def _input(field: Field) -> "LineInput | TextInput | Choice":
 def _refusal(error: LessondeskError) -> str:
     if error.code == "stale_revision":
         return "✗ Someone changed the lesson meanwhile. Cancel to read it; your text is kept."
-    return f"✗ {ink.sentence(str(error))}"
+    return f"✗ {styled.sentence(str(error))}"

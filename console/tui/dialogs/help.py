@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.dialogs.notice import Notice
 from console.tui.dialogs.picker import Option, Picker
 from console.tui.keys import Key
@@ -17,11 +17,11 @@ def help_for(screen: DeskScreen) -> Notice:
         if not (key.needs and screen.service.session.refusal(key.needs)):
             groups.setdefault(_GROUPS.get(key.id.partition(".")[0], "Keys"), []).append(key)
 
-    def lay_out(width: int) -> ink.Lines:
-        lines = ink.wrap(ink.line(screen.HELP), width)
+    def lay_out(width: int) -> styled.Lines:
+        lines = styled.wrap(styled.line(screen.HELP), width)
         for title, keys in groups.items():
             rows = [(" ".join(key.shown(screen.keymap)), key.help) for key in keys]
-            lines += ink.section(title, ink.facts(rows, width, ink.KEY), width)
+            lines += styled.section(title, styled.facts(rows, width, styled.KEY), width)
         return lines
 
     return Notice(f"Help · {screen.console.current_mode.title()}", lay_out, large=True)

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from console.text import sanitise, sanitise_line
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 
 
 class LineInput(Input):
@@ -43,7 +43,9 @@ class Choice(Widget, can_focus=True):
     def render(self) -> Content:
         chosen = "bold reverse" if self.app.no_color else "bold $background on $primary"
         return Content("  ").join(
-            ink.prose(option.replace(" ", "\xa0"), chosen if option == self.value else ink.MUTED)
+            styled.prose(
+                option.replace(" ", "\xa0"), chosen if option == self.value else styled.MUTED
+            )
             for option in self.options
         )
 

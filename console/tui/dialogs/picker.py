@@ -8,7 +8,7 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.dialogs.base import Dialog
 from console.tui.dialogs.inputs import LineInput
 from console.tui.feed import Feed
@@ -109,10 +109,12 @@ class Picker(Dialog):
                 await result
 
 
-def _draw(option: Option, width: int, _roomy: bool) -> ink.Lines:
-    label = ink.line(option.label)
+def _draw(option: Option, width: int, _roomy: bool) -> styled.Lines:
+    label = styled.line(option.label)
     if option.detail:
-        label = ink.join(
-            ink.fit(label, max(14, label.cell_length)), "  ", ink.line(option.detail, ink.MUTED)
+        label = styled.join(
+            styled.fit(label, max(14, label.cell_length)),
+            "  ",
+            styled.line(option.detail, styled.MUTED),
         )
-    return [ink.spread(label, ink.line(option.note, ink.PRIMARY), width)]
+    return [styled.spread(label, styled.line(option.note, styled.PRIMARY), width)]

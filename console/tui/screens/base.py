@@ -12,7 +12,7 @@ from textual.screen import Screen
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
 from console.text import who
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.keys import Key, bindings
 from console.tui.widgets.bars import Bar, Hint, KeyBar, StatusLine, TabBar
 from console.tui.widgets.reader import Reader
@@ -99,7 +99,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def hint(self, key_id: str, words: str) -> Content:
         key = self._keys[key_id].shown(self.keymap)[0]
-        return ink.join(ink.line(key, ink.KEY), " ", ink.line(words, ink.MUTED))
+        return styled.join(styled.line(key, styled.KEY), " ", styled.line(words, styled.MUTED))
 
     async def action_press(self, key_id: str) -> None:
         key = self._keys[key_id]
@@ -117,7 +117,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         if key in TABS:
             return self._switch(key.action)
         if not self.applies(key):
-            self.console.say(f"“{key.label}” does not apply here", ink.WARN)
+            self.console.say(f"“{key.label}” does not apply here", styled.WARN)
             return None
         result: Awaitable[None] | None = getattr(self, f"action_{key.action}")(*arguments)
         return result
@@ -216,9 +216,9 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             if self.tab_bar.signed
             else [team, person, self.service.store]
         )
-        resting = self.activity() or ink.dotted(*about)
+        resting = self.activity() or styled.dotted(*about)
         if trouble:
-            resting = ink.line(explain(trouble), ink.WARN)
+            resting = styled.line(explain(trouble), styled.WARN)
         else:
             resting = resting.truncate(self.app.size.width - 2, ellipsis=True)
         self.status_line.show(self.console.message or resting)
@@ -232,28 +232,31 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def _link(self) -> Content:
         if trouble := self.console.trouble:
             state = "offline" if isinstance(trouble, UnavailableError) else "no access"
-            return ink.line(f"○ {state}", f"bold {ink.BAD}")
-        store = ink.line(self.service.store).truncate(self.app.size.width // 8, ellipsis=True)
-        return ink.join(ink.prose("● ", ink.GOOD if self.console.pulse else ink.MUTED), store)
+            return styled.line(f"○ {state}", f"bold {styled.BAD}")
+        store = styled.line(self.service.store).truncate(self.app.size.width // 8, ellipsis=True)
+        return styled.join(
+            styled.prose("● ", styled.GOOD if self.console.pulse else styled.MUTED), store
+        )
 
     # States with nothing to list.
 
     def show_placard(self, title: Content, *paragraphs: Content | str) -> None:
         body = [
-            ink.prose(part, ink.MUTED) if isinstance(part, str) else part for part in paragraphs
+            styled.prose(part, styled.MUTED) if isinstance(part, str) else part
+            for part in paragraphs
         ]
-        self.reader.show(lambda width: ink.placard(title, body, width, self.reader.size.height))
+        self.reader.show(lambda width: styled.placard(title, body, width, self.reader.size.height))
 
     def show_waiting(self, error: LessondeskError | None) -> None:
         """Before the first answer: loading, offline or forbidden."""
         if error is None:
-            self.show_placard(ink.line("Loading…", ink.MUTED))
+            self.show_placard(styled.line("Loading…", styled.MUTED))
         elif isinstance(error, UnavailableError):
-            title = ink.line("○ The store does not answer", f"bold {ink.WARN}")
+            title = styled.line("○ The store does not answer", f"bold {styled.WARN}")
             self.show_placard(title, str(error), "This screen fills in by itself when it is back.")
         else:
-            title = ink.line("✗ This cannot be shown", f"bold {ink.BAD}")
-            self.show_placard(title, ink.sentence(str(error)))
+            title = styled.line("✗ This cannot be shown", f"bold {styled.BAD}")
+            self.show_placard(title, styled.sentence(str(error)))
 
     def show_first_run(self) -> bool:
         """Say how to begin, if the store has no lessons yet."""
@@ -266,10 +269,10 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             ("Look around sample data", "lessondesk --demo"),
         )
         self.show_placard(
-            ink.line("Welcome to Lessondesk", f"bold {ink.SECONDARY}"),
+            styled.line("Welcome to Lessondesk", f"bold {styled.SECONDARY}"),
             "This store has no lessons yet. In another terminal:",
             *(
-                ink.join(f"{what:28}", ink.fit(ink.line(how, ink.ACCENT), 30))
+                styled.join(f"{what:28}", styled.fit(styled.line(how, styled.ACCENT), 30))
                 for what, how in steps
             ),
             "Whatever arrives shows here by itself.",
@@ -280,4 +283,4 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 def explain(trouble: LessondeskError) -> str:
     if isinstance(trouble, UnavailableError):
         return "The store does not answer. Trying again; what you have typed is kept."
-    return ink.sentence(str(trouble))
+    return styled.sentence(str(trouble))

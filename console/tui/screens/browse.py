@@ -11,7 +11,7 @@ from textual.timer import Timer
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.models import LessonStory
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
 from console.tui.feed import Feed
 from console.tui.keys import Key
@@ -56,7 +56,7 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         self._story_wanted = self._story_loading = False
         self._moved_at = self._startled_at = 0.0
         self._follow: Timer | None = None
-        self._list_title = ink.BLANK
+        self._list_title = styled.BLANK
 
     @property
     def story(self) -> LessonStory | None:
@@ -71,10 +71,10 @@ class BrowseScreen(DeskScreen, Generic[Row]):
     def identify(self, row: Row) -> Hashable:
         raise NotImplementedError
 
-    def draw_row(self, row: Row, width: int, roomy: bool) -> ink.Lines:
+    def draw_row(self, row: Row, width: int, roomy: bool) -> styled.Lines:
         raise NotImplementedError
 
-    def draw_detail(self, row: Row, width: int) -> ink.Lines:
+    def draw_detail(self, row: Row, width: int) -> styled.Lines:
         raise NotImplementedError
 
     def list_title(self) -> Content:
@@ -120,7 +120,7 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         if self.ready:
             return super().run_key(key, self.shown)
         self.show_current()
-        self.console.say("That row was not on screen yet. Read it, then press again", ink.WARN)
+        self.console.say("That row was not on screen yet. Read it, then press again", styled.WARN)
         return None
 
     def action_down(self) -> None:
@@ -303,11 +303,14 @@ class BrowseScreen(DeskScreen, Generic[Row]):
             self._story_loading = True
             self.background(self._load_story(), "story")
 
-    def _detail(self, row: Row, width: int) -> ink.Lines:
+    def _detail(self, row: Row, width: int) -> styled.Lines:
         lines = self.draw_detail(row, width)
         if error := self.refusals.get(self.identify(row)):
-            reason = ink.line(self.refusal_text(error), ink.BAD)
-            return ink.hanging(ink.prose("✗ Not done: ", f"bold {ink.BAD}"), reason, width) + lines
+            reason = styled.line(self.refusal_text(error), styled.BAD)
+            return (
+                styled.hanging(styled.prose("✗ Not done: ", f"bold {styled.BAD}"), reason, width)
+                + lines
+            )
         return lines
 
     def refusal_text(self, error: LessondeskError) -> str:
@@ -354,8 +357,8 @@ class BrowseScreen(DeskScreen, Generic[Row]):
             else ""
         )
         more = len(self.reader.lines) > self.reader.size.height
-        return ink.dotted(
-            ink.line(news, f"bold {ink.WARN}"),
+        return styled.dotted(
+            styled.line(news, f"bold {styled.WARN}"),
             self.hint("reader.read_on", "more") if more else None,
             f"{feed.skipped + feed.index + 1:,} of {total}",
         )

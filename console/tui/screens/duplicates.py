@@ -9,7 +9,7 @@ from textual.content import Content
 
 from console.service.models import Changed, Cluster, ClusterKind, ClusterPage, Lesson, ScanProgress
 from console.text import counted
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.actions import Call
 from console.tui.dialogs.editor import changes_in, lesson_fields
 from console.tui.dialogs.form import Form
@@ -111,25 +111,29 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         others = self._others(row)
         return others[self._pointer % len(others)]
 
-    def draw_row(self, row: Cluster, width: int, roomy: bool) -> ink.Lines:
+    def draw_row(self, row: Cluster, width: int, roomy: bool) -> styled.Lines:
         return view.cluster_row(row, width, roomy)
 
-    def draw_detail(self, row: Cluster, width: int) -> ink.Lines:
+    def draw_detail(self, row: Cluster, width: int) -> styled.Lines:
         keeper = self._keeper(row)
         why = f"suggested, as {row.keeper_reason}" if keeper.id == row.keeper_id else "your choice"
         plain = self.app.no_color
         if row.kind == "conflict":
             cause = row.cause.summary if row.cause else "these contradict each other"
-            top = ink.join(ink.line("Conflict", f"bold {ink.BAD}"), "  ", ink.line(cause))
+            top = styled.join(
+                styled.line("Conflict", f"bold {styled.BAD}"), "  ", styled.line(cause)
+            )
             plan = f"lets “{keeper.title}” stand: {why}"
             body = view.confront(row, keeper, width, plain=plain)
         else:
-            top = ink.join(ink.line("Keeper", f"bold {ink.GOOD}"), "  ", why)
+            top = styled.join(styled.line("Keeper", f"bold {styled.GOOD}"), "  ", why)
             plan = f"merges {counted(len(self._merging(row)), 'lesson')} into “{keeper.title}”"
             body = view.compare(row, keeper, self._pointed(row), self._left_out, width, plain=plain)
         if self.service.session.refusal("admin"):
-            return ink.wrap(top, width) + body
-        return ink.wrap(top, width) + ink.wrap(self.hint("duplicates.merge", plan), width) + body
+            return styled.wrap(top, width) + body
+        return (
+            styled.wrap(top, width) + styled.wrap(self.hint("duplicates.merge", plan), width) + body
+        )
 
     def list_title(self) -> Content:
         pulse = self.console.pulse
@@ -138,16 +142,16 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
             "conflict": pulse.conflicts if pulse else 0,
         }
         views = [
-            ink.line(f"[{kind.title()}s {count:,}]")
+            styled.line(f"[{kind.title()}s {count:,}]")
             if kind == self.kind
-            else ink.line(f"{kind.title()}s {count:,}", f"not bold {ink.MUTED}")
+            else styled.line(f"{kind.title()}s {count:,}", f"not bold {styled.MUTED}")
             for kind, count in counts.items()
         ]
         return Content("  ").join(views)
 
     def detail_title(self, row: Cluster) -> Content:
-        return ink.dotted(
-            ink.line(counted(len(row.lessons), "lesson"), f"bold {ink.ACCENT}"),
+        return styled.dotted(
+            styled.line(counted(len(row.lessons), "lesson"), f"bold {styled.ACCENT}"),
             f"{row.certainty:.0%} certain",
         )
 
@@ -155,19 +159,19 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         pulse = self.console.pulse
         if self.progress:
             self.show_placard(
-                ink.line("Scanning…", ink.STRONG), "You can use the other screens meanwhile."
+                styled.line("Scanning…", styled.STRONG), "You can use the other screens meanwhile."
             )
         elif pulse and pulse.unscanned and pulse.has_lessons:
             how = self.hint("duplicates.scan", "scans now")
             ask = self.service.session.refusal("admin")
             self.show_placard(
-                ink.line("Some lessons are not scanned yet", ink.STRONG),
+                styled.line("Some lessons are not scanned yet", styled.STRONG),
                 "An admin can scan them." if ask else how,
             )
         elif not self.show_first_run():
             other = "conflicts" if self.kind == "duplicate" else "duplicates"
             self.show_placard(
-                ink.line(f"✓ No {self.kind}s", f"bold {ink.GOOD}"),
+                styled.line(f"✓ No {self.kind}s", f"bold {styled.GOOD}"),
                 self.hint("duplicates.switch", f"shows {other}"),
             )
 
@@ -296,9 +300,9 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
     def activity(self) -> Content | None:
         if (progress := self.progress) is None:
             return None
-        bar = ink.meter(progress.done / max(progress.total, 1), 20, ink.ACCENT)
+        bar = styled.meter(progress.done / max(progress.total, 1), 20, styled.ACCENT)
         count = f" {progress.done:,} of {progress.total:,}" if progress.total else ""
-        return ink.join(ink.line(f"Scan · {progress.step}", ink.ACCENT), " ", bar, count)
+        return styled.join(styled.line(f"Scan · {progress.step}", styled.ACCENT), " ", bar, count)
 
 
 def _revisions(cluster: Cluster) -> dict[str, int]:

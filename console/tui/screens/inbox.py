@@ -6,7 +6,7 @@ from functools import partial
 from textual.content import Content
 
 from console.service.models import Decision, Match, Submission, SubmissionPage
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
@@ -105,10 +105,10 @@ class InboxScreen(BrowseScreen[Submission]):
 
         return versions(shown) != versions(fresh)
 
-    def draw_row(self, row: Submission, width: int, roomy: bool) -> ink.Lines:
+    def draw_row(self, row: Submission, width: int, roomy: bool) -> styled.Lines:
         return view.submission_row(row, width, roomy, refused=row.id in self.refusals)
 
-    def draw_detail(self, row: Submission, width: int) -> ink.Lines:
+    def draw_detail(self, row: Submission, width: int) -> styled.Lines:
         target = self.target(row)
         return view.present(
             row, target, self.story, self._offers(row), width, plain=self.app.no_color
@@ -116,21 +116,23 @@ class InboxScreen(BrowseScreen[Submission]):
 
     def _offers(self, row: Submission) -> Content:
         if row.status != "pending":
-            return ink.BLANK
+            return styled.BLANK
         if self.service.session.refusal("admin"):
-            return ink.line("It waits for an admin.", ink.MUTED)
+            return styled.line("It waits for an admin.", styled.MUTED)
         offers = [self.hint("inbox.approve", view.plan(row, self.target(row)))]
         if view.asks_removal(row):
             keeps = "restores it" if row.type == "flag" else "keeps it"
             offers += [self.hint("inbox.reject", keeps), self.hint("inbox.edit", "corrects it")]
         elif len(self._choices(row)) > 1:
             offers.append(self.hint("inbox.next_match", "next match"))
-        return ink.dotted(*offers)
+        return styled.dotted(*offers)
 
     def list_title(self) -> Content:
         status, marked = self._filter["status"], len(self.row_list.marked)
         terms = (value for name, value in self._filter.items() if name != "status")
-        return ink.dotted(status.title(), *terms, f"{marked} marked" if marked else None, tone="")
+        return styled.dotted(
+            status.title(), *terms, f"{marked} marked" if marked else None, tone=""
+        )
 
     def detail_title(self, row: Submission) -> Content:
         return view.submission_heading(row)
@@ -138,16 +140,17 @@ class InboxScreen(BrowseScreen[Submission]):
     def show_empty(self) -> None:
         if self._filter != _NO_FILTER:
             self.show_placard(
-                ink.line("Nothing fits this filter", ink.STRONG), self.hint("app.back", "clears it")
+                styled.line("Nothing fits this filter", styled.STRONG),
+                self.hint("app.back", "clears it"),
             )
         elif not self.show_first_run():
             admin = self.console.pulse is None or self.console.pulse.role == "admin"
             self.show_placard(
-                ink.line("✓ Nothing waits for review", f"bold {ink.GOOD}"),
+                styled.line("✓ Nothing waits for review", f"bold {styled.GOOD}"),
                 "Submissions, rule proposals, removal requests and flags arrive here by themselves."
                 if admin
                 else "Only admins see the whole inbox. What you send for review shows here.",
-                ink.dotted(
+                styled.dotted(
                     self.hint("screen.duplicates", "opens the duplicates"),
                     self.hint("inbox.filter", "finds past decisions"),
                 ),

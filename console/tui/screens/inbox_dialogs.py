@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, get_args
 
 from console.service.models import Status, Submission
 from console.text import counted
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.dialogs.editor import changes_in, lesson_fields
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.notice import Answer, Notice
@@ -33,7 +33,7 @@ def approve_with_note(screen: "InboxScreen", row: Submission) -> Form:
         call = partial(approval, note=form["note"] or None)
         screen.console.actions.perform(screen.settling(row, call, lambda _: form.forget()))
 
-    intro = ink.line(f"Approval {plan(row, screen.target(row))}.")
+    intro = styled.line(f"Approval {plan(row, screen.target(row))}.")
     return Form("Approve", [_NOTE], submit, verb="Approve", intro=intro, draft=f"approve {row.id}")
 
 
@@ -54,7 +54,7 @@ def reject_with_note(screen: "InboxScreen", rows: list[Submission]) -> Form:
         lines.append(f"and {len(rest)} more")
     if any(asks_removal(row) for row in rows):
         lines.append("Rejecting a flag or a removal request keeps its lesson live.")
-    intro, draft = ink.prose("\n".join(lines)), f"reject {rows[0].id}"
+    intro, draft = styled.prose("\n".join(lines)), f"reject {rows[0].id}"
     return Form(f"Reject {many}", [_NOTE], submit, verb="Reject", intro=intro, draft=draft)
 
 
@@ -64,7 +64,7 @@ def edit_then_approve(screen: "InboxScreen", row: Submission) -> Form:
     def submit(form: Form) -> None:
         changes = changes_in(form)
         if asks_removal(row) and changes is None:  # which would approve the removal
-            form.tell("Nothing is corrected yet. Change the text, or cancel.", ink.WARN)
+            form.tell("Nothing is corrected yet. Change the text, or cancel.", styled.WARN)
             return
         call = partial(approval, changes=changes)
         form.save(call, lambda _: screen.drop(row), partial(screen.seek, row.id))

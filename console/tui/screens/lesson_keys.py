@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from console.service.models import Changed, Lesson
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.keys import Key
 from console.tui.paging import Row
 from console.tui.screens.browse import BrowseScreen
@@ -86,7 +86,9 @@ async def ask_reason(
     outcome = "Agents will no longer get it. It can be restored."
     if screen.service.session.refusal("admin"):
         outcome = "If it is not your own, this asks an admin to remove it."
-    intro = ink.join(ink.line(lesson.title, ink.STRONG), "\n", ink.line(outcome, ink.MUTED))
+    intro = styled.join(
+        styled.line(lesson.title, styled.STRONG), "\n", styled.line(outcome, styled.MUTED)
+    )
     reason = Field("reason", "Reason", hint="optional; told to whoever writes it again")
     await screen.open(
         Form(

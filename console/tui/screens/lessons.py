@@ -8,7 +8,7 @@ from typing import get_args
 from textual.content import Content
 
 from console.service.models import Found, Lesson, LessonFilter, Relation
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.notice import Answer, Notice
@@ -81,15 +81,15 @@ class LessonsScreen(BrowseScreen[Lesson]):
     def reads_differently(self, shown: Lesson, fresh: Lesson) -> bool:
         return shown.revision != fresh.revision
 
-    def draw_row(self, row: Lesson, width: int, roomy: bool) -> ink.Lines:
+    def draw_row(self, row: Lesson, width: int, roomy: bool) -> styled.Lines:
         return view.lesson_row(row, width, roomy)
 
-    def draw_detail(self, row: Lesson, width: int) -> ink.Lines:
+    def draw_detail(self, row: Lesson, width: int) -> styled.Lines:
         rank = view.ranking(row.relevance, width) if isinstance(row, Found) else []
         return view.tell(row, self.story, width, plain=self.app.no_color, rank=rank)
 
     def list_title(self) -> Content:
-        return ink.dotted(*self.listing.describe(), tone="")
+        return styled.dotted(*self.listing.describe(), tone="")
 
     def detail_title(self, row: Lesson) -> Content:
         return view.lesson_heading(row)
@@ -97,11 +97,11 @@ class LessonsScreen(BrowseScreen[Lesson]):
     def show_empty(self) -> None:
         if not self.show_first_run():
             title = "Nothing is about that" if self.listing.words else "No lesson fits this filter"
-            ways = ink.dotted(
+            ways = styled.dotted(
                 self.hint("app.back", "goes back"),
                 self.hint("lessons.filter", "changes the filter"),
             )
-            self.show_placard(ink.line(title, ink.STRONG), ways)
+            self.show_placard(styled.line(title, styled.STRONG), ways)
 
     def fits(self, key: Key, row: Lesson) -> bool:
         if key.action in ("follow", "unlink"):
@@ -163,7 +163,9 @@ class LessonsScreen(BrowseScreen[Lesson]):
             orders = {label: replace(query, sort=sort) for sort, label in SORTS.items()}
         options = [
             Option(
-                ink.sentence(label), partial(self.ask, order), note="now" if order == query else ""
+                styled.sentence(label),
+                partial(self.ask, order),
+                note="now" if order == query else "",
             )
             for label, order in orders.items()
         ]
@@ -221,7 +223,7 @@ class LessonsScreen(BrowseScreen[Lesson]):
                 [ref],
                 submit,
                 verb="Count it",
-                intro=ink.line(row.title, ink.STRONG),
+                intro=styled.line(row.title, styled.STRONG),
             )
         )
 
@@ -236,8 +238,10 @@ class LessonsScreen(BrowseScreen[Lesson]):
                 Field("relation", "Relation", options=relations),
                 Field("reason", "Reason", hint="optional"),
             ]
-            intro = ink.join(
-                ink.line(row.title), ink.prose("\n→ ", ink.SECONDARY), ink.line(other.title)
+            intro = styled.join(
+                styled.line(row.title),
+                styled.prose("\n→ ", styled.SECONDARY),
+                styled.line(other.title),
             )
             await self.open(
                 Form(
@@ -266,8 +270,8 @@ class LessonsScreen(BrowseScreen[Lesson]):
         async def confirm(keeper: Lesson) -> None:
             revisions = {lesson.id: lesson.revision for lesson in (keeper, row)}
             merge = partial(self.service.duplicates.merge, keeper.id, [row.id], revisions=revisions)
-            goes = Side(ink.line("Is merged away", f"bold {ink.WARN}"), row)
-            stays = Side(ink.line("Stays, and takes its votes", f"bold {ink.GOOD}"), keeper)
+            goes = Side(styled.line("Is merged away", f"bold {styled.WARN}"), row)
+            stays = Side(styled.line("Stays, and takes its votes", f"bold {styled.GOOD}"), keeper)
             answer = Answer(
                 "y", "merge", lambda: self.console.actions.perform(self.settling(row, merge))
             )

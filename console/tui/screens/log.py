@@ -6,7 +6,7 @@ from textual.content import Content
 
 from console.service.models import Event, EventPage, Submission
 from console.text import age, ago, who
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.dialogs.form import Field, Form
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
@@ -15,10 +15,10 @@ from console.tui.views.diff import whole
 from console.tui.views.story import history, record
 
 _TONES = {
-    **dict.fromkeys(("approve", "restore", "apply", "write", "import"), ink.GOOD),
-    **dict.fromkeys(("reject", "remove", "purge"), ink.BAD),
-    **dict.fromkeys(("undo", "retire", "queue"), ink.WARN),
-    **dict.fromkeys(("vote", "rate", "reinforce"), ink.SECONDARY),
+    **dict.fromkeys(("approve", "restore", "apply", "write", "import"), styled.GOOD),
+    **dict.fromkeys(("reject", "remove", "purge"), styled.BAD),
+    **dict.fromkeys(("undo", "retire", "queue"), styled.WARN),
+    **dict.fromkeys(("vote", "rate", "reinforce"), styled.SECONDARY),
 }
 
 
@@ -65,20 +65,22 @@ class LogScreen(BrowseScreen[Event]):
     def story_id(self, row: Event) -> str | None:
         return row.lesson_id
 
-    def draw_row(self, row: Event, width: int, roomy: bool) -> ink.Lines:
-        told = ink.line(row.summary, f"strike {ink.MUTED}" if row.undone_by else "")
-        actor = ink.fit(ink.line(row.actor, _TONES.get(row.action, ink.PRIMARY)), 9)
-        when = ink.line("undone" if row.undone_by else age(row.created_at), ink.MUTED)
-        more = ink.dotted(f"event {row.id}", row.agent, row.note)
+    def draw_row(self, row: Event, width: int, roomy: bool) -> styled.Lines:
+        told = styled.line(row.summary, f"strike {styled.MUTED}" if row.undone_by else "")
+        actor = styled.fit(styled.line(row.actor, _TONES.get(row.action, styled.PRIMARY)), 9)
+        when = styled.line("undone" if row.undone_by else age(row.created_at), styled.MUTED)
+        more = styled.dotted(f"event {row.id}", row.agent, row.note)
         return [
-            ink.spread(ink.join(actor, " ", told), when, width),
-            ink.fit(more.pad_left(10), width),
+            styled.spread(styled.join(actor, " ", told), when, width),
+            styled.fit(more.pad_left(10), width),
         ]
 
-    def draw_detail(self, row: Event, width: int) -> ink.Lines:
-        actor = ink.line(who(row.actor, row.agent), f"bold {_TONES.get(row.action, ink.PRIMARY)}")
-        lines = ink.wrap(ink.join(actor, " ", ink.line(row.summary)), width)
-        lines += ink.facts(
+    def draw_detail(self, row: Event, width: int) -> styled.Lines:
+        actor = styled.line(
+            who(row.actor, row.agent), f"bold {_TONES.get(row.action, styled.PRIMARY)}"
+        )
+        lines = styled.wrap(styled.join(actor, " ", styled.line(row.summary)), width)
+        lines += styled.facts(
             [
                 ("When", local_time(row.created_at)),
                 ("Why", row.note),
@@ -87,12 +89,12 @@ class LogScreen(BrowseScreen[Event]):
             width,
         )
         if story := self.story:
-            now = [*whole(story, width), ink.BLANK, *record(story, story, width)]
-            lines += ink.section("The lesson now", now, width)
-            lines += ink.section("Its history", history(story, width), width)
+            now = [*whole(story, width), styled.BLANK, *record(story, story, width)]
+            lines += styled.section("The lesson now", now, width)
+            lines += styled.section("Its history", history(story, width), width)
         elif (sent := self._submission) and sent.id == row.submission_id:
             note = f"{sent.topic} · {sent.status}"
-            lines += ink.section("The submission", whole(sent, width), width, note)
+            lines += styled.section("The submission", whole(sent, width), width, note)
         return lines
 
     def row_opened(self, row: Event) -> None:
@@ -106,11 +108,11 @@ class LogScreen(BrowseScreen[Event]):
             self.draw_shown()
 
     def list_title(self) -> Content:
-        return ink.dotted("Log", *self._filter.values(), tone="")
+        return styled.dotted("Log", *self._filter.values(), tone="")
 
     def detail_title(self, row: Event) -> Content:
-        return ink.dotted(
-            ink.line(f"Event {row.id}", f"bold {ink.ACCENT}"),
+        return styled.dotted(
+            styled.line(f"Event {row.id}", f"bold {styled.ACCENT}"),
             row.action.replace("_", " "),
             ago(row.created_at),
         )
@@ -121,12 +123,12 @@ class LogScreen(BrowseScreen[Event]):
     def show_empty(self) -> None:
         if self._filter:
             self.show_placard(
-                ink.line("No event fits this filter", ink.STRONG),
+                styled.line("No event fits this filter", styled.STRONG),
                 self.hint("app.back", "clears it"),
             )
         else:
             self.show_placard(
-                ink.line("Nothing has happened yet", ink.STRONG),
+                styled.line("Nothing has happened yet", styled.STRONG),
                 "Every change will be listed here.",
             )
 

@@ -8,7 +8,7 @@ from console.rules.sync import Rules
 from console.service.models import Lesson, Remembered, Submission
 from console.service.models.rules import RulesSync
 from console.text import age
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.dialogs.editor import held_error
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.notice import Notice
@@ -65,18 +65,20 @@ class RulesScreen(BrowseScreen[RuleRow]):
     def story_id(self, row: RuleRow) -> str | None:
         return row.id if isinstance(row, Lesson) else None
 
-    def draw_row(self, row: RuleRow, width: int, roomy: bool) -> ink.Lines:
-        word, tone = ("in force", ink.GOOD) if isinstance(row, Lesson) else ("proposed", ink.WARN)
+    def draw_row(self, row: RuleRow, width: int, roomy: bool) -> styled.Lines:
+        word, tone = (
+            ("in force", styled.GOOD) if isinstance(row, Lesson) else ("proposed", styled.WARN)
+        )
         if isinstance(row, Submission) and row.type != "lesson":
             word = row.label
-        start = ink.join(ink.fit(ink.line(word, tone), 10), ink.line(row.title))
-        by = ink.line(f"by {row.author}", ink.MUTED).pad_left(10)
+        start = styled.join(styled.fit(styled.line(word, tone), 10), styled.line(row.title))
+        by = styled.line(f"by {row.author}", styled.MUTED).pad_left(10)
         return [
-            ink.spread(start, ink.line(age(row.created_at), ink.MUTED), width),
-            ink.fit(by, width),
+            styled.spread(start, styled.line(age(row.created_at), styled.MUTED), width),
+            styled.fit(by, width),
         ]
 
-    def draw_detail(self, row: RuleRow, width: int) -> ink.Lines:
+    def draw_detail(self, row: RuleRow, width: int) -> styled.Lines:
         plain = self.app.no_color
         if isinstance(row, Lesson):
             return story.tell(row, self.story, width, plain=plain)
@@ -85,7 +87,7 @@ class RulesScreen(BrowseScreen[RuleRow]):
 
     def list_title(self) -> Content:
         here = "this checkout" if self.project == self.rules.project else None
-        return ink.dotted(f"Rules of {self.project}", here, tone="")
+        return styled.dotted(f"Rules of {self.project}", here, tone="")
 
     def detail_title(self, row: RuleRow) -> Content:
         return (
@@ -101,9 +103,9 @@ class RulesScreen(BrowseScreen[RuleRow]):
             "rules.project": "other projects",
         }
         self.show_placard(
-            ink.line(f"{self.project} has no rules yet", ink.STRONG),
+            styled.line(f"{self.project} has no rules yet", styled.STRONG),
             "Rules go into every prompt for their project. Agents propose them when corrected.",
-            ink.dotted(
+            styled.dotted(
                 *(
                     self.hint(key.id, ways[key.id])
                     for key in self.KEYS
@@ -187,11 +189,11 @@ class RulesScreen(BrowseScreen[RuleRow]):
         await self.open(Picker("Whose rules?", find))
 
 
-def _changes(report: RulesSync, width: int) -> ink.Lines:
-    bullet = ink.prose("• ", ink.PRIMARY)
+def _changes(report: RulesSync, width: int) -> styled.Lines:
+    bullet = styled.prose("• ", styled.PRIMARY)
     lines = [
         row
         for change in report.changes
-        for row in ink.hanging(bullet, ink.line(change.sentence), width)
+        for row in styled.hanging(bullet, styled.line(change.sentence), width)
     ]
-    return [*lines, ink.BLANK, *ink.wrap(ink.line(str(report.file), ink.MUTED), width)]
+    return [*lines, styled.BLANK, *styled.wrap(styled.line(str(report.file), styled.MUTED), width)]

@@ -2,7 +2,7 @@
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.models import Stats
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.keys import Key
 from console.tui.screens.base import COMMON_KEYS, MOVES, DeskScreen
 from console.tui.screens.lesson_query import Query
@@ -10,7 +10,7 @@ from console.tui.screens.lessons import open_lessons
 from console.tui.views.dashboard import Figure, Panel, draw_panel, panels
 
 _COLUMN_FROM = 34
-_GAP = ink.prose("   ")
+_GAP = styled.prose("   ")
 
 
 class StatsScreen(DeskScreen):
@@ -72,7 +72,7 @@ class StatsScreen(DeskScreen):
             (panel.title, n) for panel in self._panels for n in range(len(panel.figures))
         ]
         self._cursor = self._places.index(place) if place in self._places else 0
-        self.reader.entitle(ink.line("Statistics"))
+        self.reader.entitle(styled.line("Statistics"))
         if not self.show_first_run():
             self.reader.show(self._lay_out)
         self.draw_bars()
@@ -84,13 +84,13 @@ class StatsScreen(DeskScreen):
         title, number = self._places[self._cursor]
         return next(panel for panel in self._panels if panel.title == title).figures[number]
 
-    def _lay_out(self, width: int) -> ink.Lines:
+    def _lay_out(self, width: int) -> styled.Lines:
         across = max(1, min(3, width // _COLUMN_FROM))
         column = (width - _GAP.cell_length * (across - 1)) // across
         title, number = self._places[self._cursor]
-        cursor = "reverse" if self.app.no_color else ink.CURSOR
+        cursor = "reverse" if self.app.no_color else styled.CURSOR
         chart_height = max(3, min(9, self.reader.size.height - 32)) if across > 2 else 5
-        lines: ink.Lines = []
+        lines: styled.Lines = []
         for start in range(0, len(self._panels), across):
             band = self._panels[start : start + across]
             top = len(lines)
@@ -98,7 +98,7 @@ class StatsScreen(DeskScreen):
                 draw_panel(p, column, number if p.title == title else None, cursor, chart_height)
                 for p in band
             ]
-            lines += [*ink.beside(drawn, column, _GAP), ink.BLANK]
+            lines += [*styled.beside(drawn, column, _GAP), styled.BLANK]
             if any(panel.title == title for panel in band):
                 last_in_view = min(len(lines) - 2, top + self.reader.size.height - 1)
                 self._cursor_lines = (top, max(top + number + 1, last_in_view))

@@ -9,7 +9,7 @@ from console.errors import LessondeskError
 from console.service import models
 from console.service.models import ROLES, Identity, Member, NewKey
 from console.text import who
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.actions import Change
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.notice import Answer, Notice
@@ -74,15 +74,15 @@ class TeamScreen(BrowseScreen[TeamRow]):
             return row.team_id
         return row.member_id if isinstance(row, Member) else (row.member, row.agent)
 
-    def draw_row(self, row: TeamRow, width: int, roomy: bool) -> ink.Lines:
+    def draw_row(self, row: TeamRow, width: int, roomy: bool) -> styled.Lines:
         return view.team_row(row, width)
 
-    def draw_detail(self, row: TeamRow, width: int) -> ink.Lines:
+    def draw_detail(self, row: TeamRow, width: int) -> styled.Lines:
         return view.team_detail(row, self._live_keys, self.service.store, width)
 
     def list_title(self) -> Content:
         admin = self.console.pulse is None or self.console.pulse.role == "admin"
-        return ink.line("Team" if admin else "Team · only admins see the members")
+        return styled.line("Team" if admin else "Team · only admins see the members")
 
     def detail_title(self, row: TeamRow) -> Content:
         word = (
@@ -92,7 +92,7 @@ class TeamScreen(BrowseScreen[TeamRow]):
             if isinstance(row, Member)
             else "Agent"
         )
-        return ink.line(word, f"bold {ink.ACCENT}")
+        return styled.line(word, f"bold {styled.ACCENT}")
 
     def fits(self, key: Key, row: TeamRow) -> bool:
         if isinstance(row, Member):
@@ -150,10 +150,10 @@ class TeamScreen(BrowseScreen[TeamRow]):
         async def preview(form: Form, days: int) -> None:
             try:
                 form.tell(
-                    view.window_preview(await self.service.team.preview_window(days)), ink.WARN
+                    view.window_preview(await self.service.team.preview_window(days)), styled.WARN
                 )
             except LessondeskError as error:
-                form.tell(ink.sentence(str(error)))
+                form.tell(styled.sentence(str(error)))
             else:
                 previewed.add(days)
 
@@ -216,4 +216,4 @@ class TeamScreen(BrowseScreen[TeamRow]):
         self, question: str, outcome: str, verb: str, change: Callable[[], Change]
     ) -> None:
         answer = Answer("y", verb, lambda: self.console.actions.perform(change()))
-        await self.open(Notice(question, partial(ink.wrap, ink.line(outcome)), [answer]))
+        await self.open(Notice(question, partial(styled.wrap, styled.line(outcome)), [answer]))

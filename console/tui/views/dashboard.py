@@ -8,7 +8,7 @@ from textual.content import Content
 
 from console.service.models import LessonFilter, Stats
 from console.text import age
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.screens.lesson_query import Query
 
 Destination = Query | Literal["inbox", "log", "duplicate", "conflict"]
@@ -28,7 +28,7 @@ class Figure:
     label: str
     count: int | None
     leads_to: Destination
-    tone: str = ink.PRIMARY
+    tone: str = styled.PRIMARY
     note: str = ""
 
 
@@ -47,7 +47,7 @@ def _lessons(name: str, **where: object) -> Query:
 
 def panels(stats: Stats) -> list[Panel]:
     recurring = [
-        Figure(top.title, top.recurrence_count, Query.of(top.id), ink.ACCENT)
+        Figure(top.title, top.recurrence_count, Query.of(top.id), styled.ACCENT)
         for top in stats.most_recurring[:9]
     ]
     weakest = [
@@ -56,7 +56,7 @@ def panels(stats: Stats) -> list[Panel]:
     ]
     mean = f"mean {stats.avg_confidence:.2f}" if stats.avg_confidence is not None else ""
     kinds = [
-        Figure(kind, n, _lessons(kind.title(), kind=kind), ink.SECONDARY)
+        Figure(kind, n, _lessons(kind.title(), kind=kind), styled.SECONDARY)
         for kind, n in _ranked(stats.by_kind)
     ]
     states = [
@@ -64,16 +64,16 @@ def panels(stats: Stats) -> list[Panel]:
         for state, n in _ranked(stats.by_state)
     ]
     waits = [
-        Figure(words, stats.pending_by_age.get(key, 0), "inbox", ink.WARN)
+        Figure(words, stats.pending_by_age.get(key, 0), "inbox", styled.WARN)
         for key, words in _AGES.items()
     ]
     every = [
         Panel("Needs you", _to_do(stats)),
         Panel("Categories", _categories(stats), f"{stats.total:,} live lessons", bars=True),
         Panel("Confidence", _histogram(stats), mean, bars=True),
-        _activity("Written", [day.written for day in stats.activity], ink.PRIMARY),
-        _activity("Decided", [day.decided for day in stats.activity], ink.GOOD),
-        _activity("Votes and ratings", [day.votes for day in stats.activity], ink.SECONDARY),
+        _activity("Written", [day.written for day in stats.activity], styled.PRIMARY),
+        _activity("Decided", [day.decided for day in stats.activity], styled.GOOD),
+        _activity("Votes and ratings", [day.votes for day in stats.activity], styled.SECONDARY),
         Panel("Most recurring", recurring),
         Panel("Lowest confidence", weakest),
         Panel("Time in the inbox", waits if stats.pending else [], bars=True),
@@ -97,12 +97,12 @@ def _to_do(stats: Stats) -> list[Figure]:
     low = Query(LessonFilter(confidence_below=0.5), "weakest", name="Low confidence")
     twins = Query(LessonFilter(repeated_title=True), "title", name="Repeated titles")
     return [
-        Figure("In the inbox", stats.pending, "inbox", ink.WARN, oldest),
-        Figure("Flagged as wrong", stats.flagged, _lessons("Flagged", state="flagged"), ink.BAD),
-        Figure("Conflicts", stats.conflict_clusters, "conflict", ink.BAD),
-        Figure("Clusters of duplicates", stats.duplicate_clusters, "duplicate", ink.WARN),
-        Figure("Repeated titles", stats.duplicate_title_count, twins, ink.WARN),
-        Figure("Confidence below 0.5", stats.low_confidence_count, low, ink.WARN),
+        Figure("In the inbox", stats.pending, "inbox", styled.WARN, oldest),
+        Figure("Flagged as wrong", stats.flagged, _lessons("Flagged", state="flagged"), styled.BAD),
+        Figure("Conflicts", stats.conflict_clusters, "conflict", styled.BAD),
+        Figure("Clusters of duplicates", stats.duplicate_clusters, "duplicate", styled.WARN),
+        Figure("Repeated titles", stats.duplicate_title_count, twins, styled.WARN),
+        Figure("Confidence below 0.5", stats.low_confidence_count, low, styled.WARN),
         Figure("Dormant", stats.dormant, _lessons("Dormant", dormant=True)),
         Figure(
             "Dormant within 14 days",
@@ -124,7 +124,7 @@ def _categories(stats: Stats) -> list[Figure]:
     ]
     if rest := ranked[_MOST_CATEGORIES:]:
         figures.append(
-            Figure(f"{len(rest):,} more", sum(count for _, count in rest), Query(), ink.MUTED)
+            Figure(f"{len(rest):,} more", sum(count for _, count in rest), Query(), styled.MUTED)
         )
     return figures
 
@@ -140,37 +140,37 @@ def _histogram(stats: Stats) -> list[Figure]:
             f"Confidence {name}", min_confidence=low, confidence_below=high if tenth < 9 else None
         )
         figures.append(
-            Figure(name, stats.confidence_histogram[tenth], query, ink.confidence_tone(low))
+            Figure(name, stats.confidence_histogram[tenth], query, styled.confidence_tone(low))
         )
     return figures
 
 
 def draw_panel(
     panel: Panel, width: int, chosen: int | None, cursor: str, chart_height: int
-) -> ink.Lines:
-    lines = [ink.heading(panel.title, width, panel.note)]
+) -> styled.Lines:
+    lines = [styled.heading(panel.title, width, panel.note)]
     most = max((figure.count or 0 for figure in panel.figures), default=0)
     labels = min(max((len(figure.label) for figure in panel.figures), default=0), width // 3 + 2)
     for number, figure in enumerate(panel.figures):
-        count = ink.BLANK
+        count = styled.BLANK
         if figure.count is not None:
-            count = ink.prose(
+            count = styled.prose(
                 f"{figure.count:,}".rjust(len(f"{most:,}")),
-                f"bold {figure.tone}" if figure.count else ink.MUTED,
+                f"bold {figure.tone}" if figure.count else styled.MUTED,
             )
-        label = ink.dotted(
-            ink.line(figure.label, ink.MUTED if figure.count == 0 else ""), figure.note
+        label = styled.dotted(
+            styled.line(figure.label, styled.MUTED if figure.count == 0 else ""), figure.note
         )
         if panel.bars:
-            bar = ink.meter(
+            bar = styled.meter(
                 (figure.count or 0) / max(most, 1),
                 width - labels - count.cell_length - 5,
                 figure.tone,
             )
-            label = ink.join(ink.fit(label, labels), " ", bar)
-        row = ink.join(ink.spread(label, count, width - 2), " ")
+            label = styled.join(styled.fit(label, labels), " ", bar)
+        row = styled.join(styled.spread(label, count, width - 2), " ")
         lines.append(
-            Content.assemble(("▌", ink.PRIMARY), row).stylize_before(cursor)
+            Content.assemble(("▌", styled.PRIMARY), row).stylize_before(cursor)
             if number == chosen
             else row.pad_left(1)
         )
@@ -179,14 +179,14 @@ def draw_panel(
     return lines
 
 
-def _chart(counts: Sequence[int], tone: str, width: int, height: int) -> ink.Lines:
+def _chart(counts: Sequence[int], tone: str, width: int, height: int) -> styled.Lines:
     columns = [counts[x * len(counts) // width] for x in range(width)]
     eighths = [max(1, round(count / max(*counts, 1) * height * 8)) for count in columns]
     return [
         Content.assemble(
             " ",
             *(
-                (_BLOCKS[max(0, min(8, full - level * 8))], tone if count else ink.FAINT)
+                (_BLOCKS[max(0, min(8, full - level * 8))], tone if count else styled.FAINT)
                 for full, count in zip(eighths, columns, strict=True)
             ),
         )

@@ -9,10 +9,10 @@ from textual.content import Content
 from console.diff import Span, word_diff
 from console.service.models import Wording
 from console.similarity.verdicts import Cause
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 
 _SIDE_BY_SIDE_FROM = 60
-_GAP = ink.prose(" │ ", ink.FAINT)
+_GAP = styled.prose(" │ ", styled.FAINT)
 
 
 @dataclass(frozen=True)
@@ -32,17 +32,17 @@ class _Marks:
 
 @dataclass(frozen=True)
 class _Block:
-    old: ink.Lines
-    new: ink.Lines
-    both: ink.Lines
+    old: styled.Lines
+    new: styled.Lines
+    both: styled.Lines
 
 
 _Part = tuple[str, str, str, str]
 """A field's label and tone, then its old text and its new."""
 
-_OLD = _Marks("-", ink.BAD, "$removed-text on $removed", "[-", "-]")
-_NEW = _Marks("+", ink.GOOD, "$added-text on $added", "{+", "+}")
-_RIVAL = _Marks("≠", ink.WARN, "$differs-text on $differs", "{", "}")
+_OLD = _Marks("-", styled.BAD, "$removed-text on $removed", "[-", "-]")
+_NEW = _Marks("+", styled.GOOD, "$added-text on $added", "{+", "+}")
+_RIVAL = _Marks("≠", styled.WARN, "$differs-text on $differs", "{", "}")
 
 
 def side_by_side(
@@ -53,39 +53,45 @@ def side_by_side(
     plain: bool,
     cause: Cause | None = None,
     rivals: bool = False,
-) -> ink.Lines:
+) -> styled.Lines:
     """`plain` is for a terminal without colour: changes stand in [-brackets-] and {+braces+}.
 
     `rivals` marks both sides alike, for texts of which neither replaces the other.
     """
     wide = width >= _SIDE_BY_SIDE_FROM
     column = (width - _GAP.cell_length) // 2 if wide else width
-    headings = ink.wrap(old.heading, column), ink.wrap(new.heading, column)
+    headings = styled.wrap(old.heading, column), styled.wrap(new.heading, column)
     marks = (_RIVAL, _RIVAL) if rivals else (_OLD, _NEW)
     blocks = [
         _block(part, cause, marks, column, plain) for part in _parts(old.wording, new.wording)
     ]
     if wide:
-        return ink.beside(headings, column, _GAP) + [row for block in blocks for row in block.both]
+        return styled.beside(headings, column, _GAP) + [
+            row for block in blocks for row in block.both
+        ]
     above = [row for block in blocks for row in block.old]
     below = [row for block in blocks for row in block.new]
-    return [*headings[0], *above, ink.BLANK, *headings[1], *below]
+    return [*headings[0], *above, styled.BLANK, *headings[1], *below]
 
 
-def whole(wording: Wording, width: int) -> ink.Lines:
+def whole(wording: Wording, width: int) -> styled.Lines:
     """One wording, with nothing to compare it to."""
-    lines = ink.wrap(ink.line(wording.title, ink.STRONG), width) if wording.has_own_title else []
-    lines += ink.wrap(ink.prose(wording.body), width)
+    lines = (
+        styled.wrap(styled.line(wording.title, styled.STRONG), width)
+        if wording.has_own_title
+        else []
+    )
+    lines += styled.wrap(styled.prose(wording.body), width)
     for label, text in (("Recommendation", wording.recommendation), ("Context", wording.context)):
         if text:
-            lines += ink.wrap(ink.join(ink.prose(f"{label}: ", ink.MUTED), text), width)
+            lines += styled.wrap(styled.join(styled.prose(f"{label}: ", styled.MUTED), text), width)
     return lines
 
 
 def _parts(old: Wording, new: Wording) -> list[_Part]:
     titles = [wording.title if wording.has_own_title else "" for wording in (old, new)]
     parts = [
-        ("", ink.STRONG, titles[0], titles[1]),
+        ("", styled.STRONG, titles[0], titles[1]),
         ("", "", old.body, new.body),
         ("Recommendation: ", "", old.recommendation or "", new.recommendation or ""),
         ("Context: ", "", old.context or "", new.context or ""),
@@ -104,26 +110,26 @@ def _block(
     )
     old = _column(label, tone, diff.old, marks[0], column, plain)
     new = _column(label, tone, diff.new, marks[1], column, plain)
-    return _Block(old, new, ink.beside([old, new], column, _GAP))
+    return _Block(old, new, styled.beside([old, new], column, _GAP))
 
 
 def _column(
     label: str, tone: str, spans: Sequence[Span], marks: _Marks, width: int, plain: bool
-) -> ink.Lines:
+) -> styled.Lines:
     if not spans:
         return []
     marked = (_marked(span, marks, plain) for span in spans)
-    text = ink.join(ink.prose(label, ink.MUTED), *marked)
-    rows = ink.wrap(text.stylize_before(tone) if tone else text, width - 2)
-    sign = ink.prose(f"{marks.sign} ", marks.sign_tone)
+    text = styled.join(styled.prose(label, styled.MUTED), *marked)
+    rows = styled.wrap(text.stylize_before(tone) if tone else text, width - 2)
+    sign = styled.prose(f"{marks.sign} ", marks.sign_tone)
     return [
-        ink.join(sign if any(marks.tone in str(span.style) for span in row.spans) else "  ", row)
+        styled.join(sign if any(marks.tone in str(span.style) for span in row.spans) else "  ", row)
         for row in rows
     ]
 
 
 def _marked(span: Span, marks: _Marks, plain: bool) -> Content:
     if not span.changed:
-        return ink.prose(span.text)
+        return styled.prose(span.text)
     text = f"{marks.opens}{span.text}{marks.closes}" if plain else span.text
-    return ink.prose(text, f"bold underline {marks.tone}" if span.cause else marks.tone)
+    return styled.prose(text, f"bold underline {marks.tone}" if span.cause else marks.tone)

@@ -4,23 +4,23 @@ from textual.content import Content
 
 from console.service.models import Draft, LessonStory, Match, Submission
 from console.text import age, ago, who
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.views.diff import Side, side_by_side, whole
 from console.tui.views.story import history, listed, record
 
 _TONES = {
-    "conflict": ink.BAD,
-    "flagged": ink.BAD,
-    "rejected": ink.BAD,
-    "override": ink.WARN,
-    "removal": ink.WARN,
-    "declined": ink.WARN,
-    "duplicate": ink.PRIMARY,
-    "similar": ink.PRIMARY,
-    "rule": ink.SECONDARY,
-    "new": ink.GOOD,
-    "approved": ink.GOOD,
-    "withdrawn": ink.MUTED,
+    "conflict": styled.BAD,
+    "flagged": styled.BAD,
+    "rejected": styled.BAD,
+    "override": styled.WARN,
+    "removal": styled.WARN,
+    "declined": styled.WARN,
+    "duplicate": styled.PRIMARY,
+    "similar": styled.PRIMARY,
+    "rule": styled.SECONDARY,
+    "new": styled.GOOD,
+    "approved": styled.GOOD,
+    "withdrawn": styled.MUTED,
 }
 
 
@@ -34,26 +34,28 @@ def asks_removal(submission: Submission) -> bool:
     return submission.type in ("removal", "flag")
 
 
-def submission_row(submission: Submission, width: int, roomy: bool, *, refused: bool) -> ink.Lines:
+def submission_row(
+    submission: Submission, width: int, roomy: bool, *, refused: bool
+) -> styled.Lines:
     word = submission.label if submission.status == "pending" else submission.status
     label = (
-        ink.line("✗ failed", f"bold {ink.BAD}")
+        styled.line("✗ failed", f"bold {styled.BAD}")
         if refused
-        else ink.line(word, _TONES.get(word, ink.ACCENT))
+        else styled.line(word, _TONES.get(word, styled.ACCENT))
     )
-    start = ink.join(ink.fit(label, 10), ink.line(submission.title))
-    when = ink.prose(age(submission.created_at).rjust(6), ink.MUTED)
+    start = styled.join(styled.fit(label, 10), styled.line(submission.title))
+    when = styled.prose(age(submission.created_at).rjust(6), styled.MUTED)
     if roomy:
-        more = ink.dotted(submission.topic, submission.author, _repeats(submission))
-        waited = ink.fit(ink.line(age(submission.created_at), ink.MUTED), 10)
-        return [ink.fit(start, width), ink.fit(ink.join(waited, more), width)]
-    topic = ink.fit(ink.line(submission.topic, ink.MUTED), 9)
-    return [ink.spread(start, ink.join(topic, when) if width > 54 else when, width)]
+        more = styled.dotted(submission.topic, submission.author, _repeats(submission))
+        waited = styled.fit(styled.line(age(submission.created_at), styled.MUTED), 10)
+        return [styled.fit(start, width), styled.fit(styled.join(waited, more), width)]
+    topic = styled.fit(styled.line(submission.topic, styled.MUTED), 9)
+    return [styled.spread(start, styled.join(topic, when) if width > 54 else when, width)]
 
 
 def submission_heading(submission: Submission) -> Content:
-    return ink.dotted(
-        ink.line(submission.topic, f"bold {ink.ACCENT}"),
+    return styled.dotted(
+        styled.line(submission.topic, f"bold {styled.ACCENT}"),
         submission.kind,
         f"from {who(submission.author, submission.agent)}",
         ago(submission.created_at),
@@ -80,24 +82,24 @@ def present(
     width: int,
     *,
     plain: bool,
-) -> ink.Lines:
-    lines = ink.wrap(_headline(submission, target), width)
-    lines += ink.wrap(offers, width) if offers else []
-    lines.append(ink.BLANK)
+) -> styled.Lines:
+    lines = styled.wrap(_headline(submission, target), width)
+    lines += styled.wrap(offers, width) if offers else []
+    lines.append(styled.BLANK)
     if asks_removal(submission):
         lines += whole(target or submission, width)
     else:
         lines += _compared(submission, target, width, plain) if target else whole(submission, width)
         title = "Approval also changes" if target and submission.status == "pending" else "Filed as"
-        lines += ink.section(title, _labels(submission, target, width), width)
+        lines += styled.section(title, _labels(submission, target, width), width)
         for match in submission.matches:
             if match is not target:
                 title = "Also close" if match.close else "Related"
                 body = _compared(submission, match, width, plain, chosen=False)
-                lines += ink.section(title, body, width, _verdict(match))
+                lines += styled.section(title, body, width, _verdict(match))
     if story:
-        lines += ink.section("The lesson's record", record(story, story, width), width)
-        lines += ink.section("History", history(story, width), width)
+        lines += styled.section("The lesson's record", record(story, story, width), width)
+        lines += styled.section("History", history(story, width), width)
     return lines
 
 
@@ -107,8 +109,8 @@ def _repeats(submission: Submission) -> str | None:
 
 def _headline(submission: Submission, target: Match | None) -> Content:
     word, why = _reason(submission, target)
-    tone = _TONES.get(word.lower(), ink.ACCENT)
-    return ink.join(ink.line(word, f"bold {tone}"), "  ", ink.line(why))
+    tone = _TONES.get(word.lower(), styled.ACCENT)
+    return styled.join(styled.line(word, f"bold {tone}"), "  ", styled.line(why))
 
 
 def _reason(submission: Submission, target: Match | None) -> tuple[str, str]:
@@ -160,11 +162,13 @@ def _verdict(match: Match) -> str:
 
 def _compared(
     submission: Submission, match: Match, width: int, plain: bool, *, chosen: bool = True
-) -> ink.Lines:
-    old = ink.dotted(
-        ink.line(match.state.title(), f"bold {ink.MUTED if match.state == 'live' else ink.WARN}"),
+) -> styled.Lines:
+    old = styled.dotted(
+        styled.line(
+            match.state.title(), f"bold {styled.MUTED if match.state == 'live' else styled.WARN}"
+        ),
         f"revision {match.revision}" if match.revision else None,
-        ink.confidence(match.confidence) if match.confidence is not None else None,
+        styled.confidence(match.confidence) if match.confidence is not None else None,
         match.topic if match.topic != submission.topic else None,
     )
     proposed = submission
@@ -175,11 +179,11 @@ def _compared(
         and not submission.has_own_title
     ):
         proposed = submission.model_copy(update={"title": match.title})  # a lesson keeps its name
-    new = Side(ink.line("Proposed", f"bold {ink.MUTED}"), proposed)
+    new = Side(styled.line("Proposed", f"bold {styled.MUTED}"), proposed)
     return side_by_side(Side(old, match), new, width, plain=plain, cause=match.cause)
 
 
-def _labels(submission: Submission, target: Match | None, width: int) -> ink.Lines:
+def _labels(submission: Submission, target: Match | None, width: int) -> styled.Lines:
     """An edit sets these fields; a new write only fills them, or adds to them."""
     new = Draft.model_validate(submission.model_dump())
     old = Draft.model_validate(target.model_dump()) if target else Draft()
@@ -193,7 +197,7 @@ def _labels(submission: Submission, target: Match | None, width: int) -> ink.Lin
     before, after = _in_words(old), _in_words(new)
     if target:
         before["Author"], after["Author"] = target.author, submission.author
-    return ink.facts(((name, _change(before[name], after[name])) for name in after), width)
+    return styled.facts(((name, _change(before[name], after[name])) for name in after), width)
 
 
 def _in_words(draft: Draft) -> dict[str, str]:
@@ -211,4 +215,6 @@ def _in_words(draft: Draft) -> dict[str, str]:
 def _change(old: str, new: str) -> Content | None:
     if old == new:
         return None
-    return ink.join(ink.prose(f"{old} → " if old else "", ink.MUTED), ink.line(new or "none"))
+    return styled.join(
+        styled.prose(f"{old} → " if old else "", styled.MUTED), styled.line(new or "none")
+    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from console.service.models import Identity, Key, Member, NewKey, Role, WindowPreview
 from console.text import ago, counted, who
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 
 TeamRow = Identity | Member | Key
 
@@ -13,36 +13,47 @@ _MAY: dict[Role, str] = {
     "member": "write, queue, vote, rate, reinforce, and edit or remove their own lessons",
     "admin": "also review, merge, retire, edit or remove any lesson, and manage the team",
 }
-_TONES: dict[Role, str] = {"viewer": ink.MUTED, "member": ink.PRIMARY, "admin": ink.SECONDARY}
+_TONES: dict[Role, str] = {
+    "viewer": styled.MUTED,
+    "member": styled.PRIMARY,
+    "admin": styled.SECONDARY,
+}
 
 
-def team_row(row: TeamRow, width: int) -> ink.Lines:
+def team_row(row: TeamRow, width: int) -> styled.Lines:
     if isinstance(row, Identity):
-        start, end = ink.line(row.team_name, ink.STRONG), ink.line("settings", ink.ACCENT)
+        start, end = (
+            styled.line(row.team_name, styled.STRONG),
+            styled.line("settings", styled.ACCENT),
+        )
         more = f"lessons go dormant after {row.window_days} days"
     else:
-        end = ink.line("revoked", ink.BAD) if row.revoked else ink.line(row.role, _TONES[row.role])
+        end = (
+            styled.line("revoked", styled.BAD)
+            if row.revoked
+            else styled.line(row.role, _TONES[row.role])
+        )
         if isinstance(row, Member):
-            start = ink.line(row.display_name)
+            start = styled.line(row.display_name)
             more = (
                 f"last change {ago(row.last_active_at)}"
                 if row.last_active_at
                 else "has changed nothing"
             )
         else:
-            start = ink.join(ink.prose("└ ", ink.MUTED), ink.line(row.agent or ""))
+            start = styled.join(styled.prose("└ ", styled.MUTED), styled.line(row.agent or ""))
             more = f"  an agent of {row.member}"
-    return [ink.spread(start, end, width), ink.fit(ink.prose(more, ink.MUTED), width)]
+    return [styled.spread(start, end, width), styled.fit(styled.prose(more, styled.MUTED), width)]
 
 
-def team_detail(row: TeamRow, keys: Sequence[Key], store: str, width: int) -> ink.Lines:
+def team_detail(row: TeamRow, keys: Sequence[Key], store: str, width: int) -> styled.Lines:
     if isinstance(row, Identity):
         reviewed = (
             "all that members write" if row.review_all else "what is queued, and members' rules"
         )
-        lines = ink.facts(
+        lines = styled.facts(
             [
-                ("Name", ink.line(row.team_name, ink.STRONG)),
+                ("Name", styled.line(row.team_name, styled.STRONG)),
                 ("Store", store),
                 ("You", f"{who(row.display_name, row.agent)}, {row.role}"),
                 ("Review", f"An admin reviews {reviewed}."),
@@ -51,9 +62,9 @@ def team_detail(row: TeamRow, keys: Sequence[Key], store: str, width: int) -> in
             width,
         )
     elif isinstance(row, Member):
-        lines = ink.facts(
+        lines = styled.facts(
             [
-                ("Name", ink.line(row.display_name, ink.STRONG)),
+                ("Name", styled.line(row.display_name, styled.STRONG)),
                 ("Role", "revoked; a new key lets them back in" if row.revoked else row.role),
                 ("Joined", ago(row.created_at)),
                 ("Last change", ago(row.last_active_at) if row.last_active_at else "none"),
@@ -65,7 +76,7 @@ def team_detail(row: TeamRow, keys: Sequence[Key], store: str, width: int) -> in
             for key in keys
             if key.member == row.display_name
         ]
-        lines += ink.section("Keys", ink.facts(own, width), width)
+        lines += styled.section("Keys", styled.facts(own, width), width)
     else:
         pairs = [
             ("Agent", row.agent),
@@ -73,16 +84,16 @@ def team_detail(row: TeamRow, keys: Sequence[Key], store: str, width: int) -> in
             ("Role", row.role),
             ("Key made", ago(row.created_at)),
         ]
-        lines = ink.facts(pairs, width)
-    return lines + ink.section("What each role may do", ink.facts(_MAY.items(), width), width)
+        lines = styled.facts(pairs, width)
+    return lines + styled.section("What each role may do", styled.facts(_MAY.items(), width), width)
 
 
-def new_key(made: NewKey, width: int) -> ink.Lines:
+def new_key(made: NewKey, width: int) -> styled.Lines:
     warning = "Shown this once: the store keeps only a hash of it."
-    lines = ink.wrap(ink.line(warning, ink.WARN), width)
-    lines += ink.section("Key", ink.wrap(ink.line(made.api_key), width), width, made.role)
-    code = ink.wrap(ink.line(made.join_code), width) if made.join_code else []
-    return lines + ink.section(
+    lines = styled.wrap(styled.line(warning, styled.WARN), width)
+    lines += styled.section("Key", styled.wrap(styled.line(made.api_key), width), width, made.role)
+    code = styled.wrap(styled.line(made.join_code), width) if made.join_code else []
+    return lines + styled.section(
         "Join code", code, width, "the key and the address, for lessondesk login"
     )
 

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 
 Piece = tuple[Content, str | None]
 """Some text, and the id of the key that a click on it presses."""
@@ -31,7 +31,7 @@ class Bar(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.text = ink.BLANK
+        self.text = styled.BLANK
         self._pieces: Sequence[Piece] = []
         self._inputs: tuple[object, ...] = ()
 
@@ -53,7 +53,7 @@ class Bar(Widget):
     def _set(self, left: Sequence[Piece], right: Sequence[Piece]) -> None:
         gap = self.app.size.width - _width([*left, *right])
         self._pieces = [*left, (Content(" " * gap), None), *right]
-        text = ink.join(*(text for text, _ in self._pieces)).truncate(self.app.size.width)
+        text = styled.join(*(text for text, _ in self._pieces)).truncate(self.app.size.width)
         if not text.is_same(self.text):
             self.text = text
             self.refresh()
@@ -66,16 +66,20 @@ class TabBar(Bar):
     def show(self, tabs: Sequence[Hint], team: str, person: str, link: Content) -> None:
         if self._unchanged(tabs, team, person, link, link.spans):
             return
-        name = ink.prose(" Lessondesk ", f"bold {ink.SECONDARY}")
-        full = ink.join(name, ink.line(f"· {team}", ink.MUTED).truncate(32, ellipsis=True), "  ")
-        signed = ink.join(ink.line(person, ink.MUTED).truncate(28, ellipsis=True), "  ", link, " ")
-        brief = ink.join(link, " ")
+        name = styled.prose(" Lessondesk ", f"bold {styled.SECONDARY}")
+        full = styled.join(
+            name, styled.line(f"· {team}", styled.MUTED).truncate(32, ellipsis=True), "  "
+        )
+        signed = styled.join(
+            styled.line(person, styled.MUTED).truncate(28, ellipsis=True), "  ", link, " "
+        )
+        brief = styled.join(link, " ")
         for start, end, pad, letters in (
             (full, signed, " ", 20),
-            (ink.join(name, " "), brief, " ", 20),
-            (ink.BLANK, brief, " ", 20),
-            (ink.BLANK, brief, "", 20),
-            (ink.BLANK, brief, "", 0),
+            (styled.join(name, " "), brief, " ", 20),
+            (styled.BLANK, brief, " ", 20),
+            (styled.BLANK, brief, "", 20),
+            (styled.BLANK, brief, "", 0),
         ):
             left = [(start, None), *(self._tab(tab, pad, letters) for tab in tabs)]
             if _width(left) + end.cell_length < self.app.size.width:
@@ -88,10 +92,10 @@ class TabBar(Bar):
         count = count if tab.count else ""
         if tab.active:
             tone = "bold reverse" if self.app.no_color else "bold $background on $primary"
-            return ink.prose(f" {tab.key} {tab.label}{count}{pad}", tone), tab.id
+            return styled.prose(f" {tab.key} {tab.label}{count}{pad}", tone), tab.id
         label = f" {tab.label}" if letters else ""
-        key = ink.prose(f" {tab.key}", ink.MUTED)
-        return ink.join(key, label, ink.prose(count, f"bold {ink.WARN}"), pad), tab.id
+        key = styled.prose(f" {tab.key}", styled.MUTED)
+        return styled.join(key, label, styled.prose(count, f"bold {styled.WARN}"), pad), tab.id
 
 
 class KeyBar(Bar):
@@ -116,7 +120,7 @@ class StatusLine(Bar):
 
 
 def _hint(hint: Hint) -> Piece:
-    return ink.join(" ", ink.line(hint.key, ink.KEY), f" {hint.label} "), hint.id
+    return styled.join(" ", styled.line(hint.key, styled.KEY), f" {hint.label} "), hint.id
 
 
 def _width(pieces: Sequence[Piece]) -> int:

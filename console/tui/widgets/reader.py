@@ -11,12 +11,12 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.widgets.lines import LinesWidget
 
-Layout = Callable[[int], ink.Lines]
+Layout = Callable[[int], styled.Lines]
 
-_THUMB = ink.prose(" ▐", ink.FAINT)
+_THUMB = styled.prose(" ▐", styled.FAINT)
 _WHEEL_LINES = 3
 
 
@@ -26,7 +26,7 @@ class Reader(LinesWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines: ink.Lines = []
+        self.lines: styled.Lines = []
         self.top = 0
         self.painted = False
         """False from when another subject is shown until it has been drawn."""
@@ -46,7 +46,7 @@ class Reader(LinesWidget):
             self.painted = False
             self.refresh()
 
-    def entitle(self, title: Content, subtitle: Content = ink.BLANK) -> None:
+    def entitle(self, title: Content, subtitle: Content = styled.BLANK) -> None:
         # Setting a title repaints the whole pane, even to the same words.
         if self._titles != (title.plain, subtitle.plain):
             self._titles = (title.plain, subtitle.plain)
@@ -58,7 +58,7 @@ class Reader(LinesWidget):
         in_view = enumerate(self.lines[self.top : self.top + self.size.height])
         self.paint(
             [
-                ink.join(ink.fit(text, self.text_width), _THUMB) if y in thumb else text
+                styled.join(styled.fit(text, self.text_width), _THUMB) if y in thumb else text
                 for y, text in in_view
             ]
         )

@@ -8,12 +8,12 @@ from textual import events
 from textual.content import Content
 from textual.message import Message
 
-from console.tui import styled_text as ink
+from console.tui import styled_text as styled
 from console.tui.feed import Feed
 from console.tui.paging import Row
 from console.tui.widgets.lines import LinesWidget
 
-DrawRow = Callable[[Row, int, bool], ink.Lines]
+DrawRow = Callable[[Row, int, bool], styled.Lines]
 """From a row, a width, and whether there is room for a second line."""
 
 _ROOMY_HEIGHT = 20
@@ -36,7 +36,7 @@ class RowList(LinesWidget, Generic[Row]):
         self._top = 0
         self._cursor: tuple[Hashable, int] = (None, 0)
         self._row_height = 0
-        self._drawn: dict[Hashable, tuple[object, ink.Lines]] = {}
+        self._drawn: dict[Hashable, tuple[object, styled.Lines]] = {}
 
     @property
     def page_size(self) -> int:
@@ -90,7 +90,7 @@ class RowList(LinesWidget, Generic[Row]):
         self._top = max(0, min(self._top, len(feed.rows) - size))
         self._cursor = (feed.current_id, feed.index)
 
-    def _visible_lines(self) -> ink.Lines:
+    def _visible_lines(self) -> styled.Lines:
         before, self._drawn = self._drawn, {}
         minute = int(time.monotonic() // 60)  # rows show their age
         rows = self.feed.rows[self._top : self._top + self.page_size + 1]
@@ -101,15 +101,17 @@ class RowList(LinesWidget, Generic[Row]):
                 self._drawn[row_id] = before[row_id]
                 continue
             drawn = self._draw(row, self.size.width - 3, self._row_height > 1)[: self._row_height]
-            gap = [ink.BLANK] * (self._row_height - len(drawn))
+            gap = [styled.BLANK] * (self._row_height - len(drawn))
             self._drawn[row_id] = looks, [self._framed(text, row, current) for text in drawn] + gap
         return [text for _, lines in self._drawn.values() for text in lines][: self.size.height]
 
     def _framed(self, text: Content, row: Row, current: bool) -> Content:
         row_id = self.feed.identify(row)
-        mark = ("●", ink.WARN) if row_id in self.marked else " "
-        text = text.stylize(f"strike {ink.MUTED}") if row_id == self.feed.departed else text
+        mark = ("●", styled.WARN) if row_id in self.marked else " "
+        text = text.stylize(f"strike {styled.MUTED}") if row_id == self.feed.departed else text
         if not current:
             return Content.assemble(" ", mark, text)
-        framed = Content.assemble(("▌", ink.PRIMARY), mark, ink.fit(text, self.size.width - 2))
-        return framed.stylize_before("reverse" if self.app.no_color else ink.CURSOR)
+        framed = Content.assemble(
+            ("▌", styled.PRIMARY), mark, styled.fit(text, self.size.width - 2)
+        )
+        return framed.stylize_before("reverse" if self.app.no_color else styled.CURSOR)
