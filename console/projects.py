@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from console.config import Settings, data_dir
-from console.rules.feedback_watch import FeedbackWatch
 
 _DEMO_PROJECT = "SHOP"
 
@@ -17,10 +16,6 @@ def checkout_root(folder: Path) -> Path:
 def rules_root(settings: Settings, folder: Path) -> Path:
     """The folder that holds `.quibbler`. The demo's sample rules never enter a real checkout."""
     return data_dir() / "demo-checkout" if settings.demo else checkout_root(folder)
-
-
-def feedback_watch(settings: Settings, folder: Path) -> FeedbackWatch:
-    return FeedbackWatch(rules_root(settings, folder), data_dir() / "feedback")
 
 
 def project_name(settings: Settings, folder: Path) -> str:

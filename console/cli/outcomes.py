@@ -4,7 +4,8 @@ import shlex
 
 from console.cli.failures import without_secrets
 from console.cli.invocation import current
-from console.cli.output import Toned, say
+from console.cli.output import say
+from console.cli.parts import Toned
 from console.service.models import Lesson, Outcome
 from console.text import short_id
 

@@ -9,34 +9,11 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from console.cli.invocation import current
+from console.cli.parts import Column, Part, Toned
 from console.text import sanitise, sanitise_line
-
-Tone = Literal["plain", "strong", "faint", "good", "warning", "bad", "name", "old", "new", "cause"]
-
-
-@dataclass(frozen=True)
-class Toned:
-    text: str
-    tone: Tone
-
-
-Part = str | Toned
-
-
-@dataclass(frozen=True)
-class Column:
-    """On a narrow terminal the columns marked `spare` go, and then the `wide` one gives way."""
-
-    heading: str
-    right: bool = False
-    wide: bool = False
-    wrap: bool = False
-    spare: bool = False
-    tone: Tone = "plain"
 
 
 def on_terminal() -> bool:

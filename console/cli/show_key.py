@@ -3,7 +3,8 @@
 from typing import Any
 
 from console.cli.invocation import settings
-from console.cli.output import Toned, notice, say, verbatim
+from console.cli.output import notice, say, verbatim
+from console.cli.parts import Toned
 from console.service.keys import Address, join_code
 from console.service.models import NewKey
 from console.setup.connect import embedded_store

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from console.cli.output import Column, Tone, Toned
+from console.cli.parts import Column, Tone, Toned
 
 _STYLES: dict[Tone, str] = {
     "plain": "",

@@ -3,7 +3,8 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from console.cli.output import Part, Tone, Toned, on_terminal, say
+from console.cli.output import on_terminal, say
+from console.cli.parts import Part, Tone, Toned
 from console.diff import Span, word_diff
 from console.service.models import Link, Match, Wording
 from console.similarity.verdicts import Cause

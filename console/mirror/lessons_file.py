@@ -16,11 +16,12 @@ from typing import Any
 from console.errors import LessondeskError
 from console.files.atomic import locked, write_atomic
 from console.files.decoding import read_exact
+from console.service.models.transfers import Skipped
 from console.text import text_key
 from console.transfer.fields import RowMaker
 from console.transfer.formats.json_readers import playbook_lesson
 from console.transfer.formats.json_stream import Item, JsonStream
-from console.transfer.rows import LessonRow, Skipped
+from console.transfer.rows import LessonRow
 
 # Playbook drops a lesson of any other category at its next save.
 CATEGORIES = (

@@ -13,12 +13,12 @@ from console.mirror.entries import EVERYTHING, Stored, look_up
 from console.mirror.lessons_file import LessonsDocument, editing, read_document
 from console.mirror.outbox import Outbox, Waiting
 from console.service.models import Changed, LessonPage
-from console.service.models.transfers import FileChange, Imported, Synced
+from console.service.models.transfers import FileChange, Imported, Skipped, Synced
 from console.service.paging import every_row
 from console.service.session import Session
 from console.transfer.formats.json_readers import PLAYBOOK_ORIGIN
 from console.transfer.importing import Import
-from console.transfer.rows import LessonRow, Skipped
+from console.transfer.rows import LessonRow
 
 _MOST_ROUNDS = 5
 # Faults of the set-up. They say nothing of an action, which can be sent once they are mended.

@@ -8,10 +8,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
+from console.config import Settings, data_dir
 from console.errors import LessondeskError
 from console.files.atomic import locked, write_atomic
 from console.files.decoding import unify_newlines
 from console.files.edited import EditedFile, appended, ending_like
+from console.projects import rules_root
 from console.rules import feedback
 from console.rules.feedback import Command, Proposal
 from console.rules.rules_file import RULES_PATH, add_accepted
@@ -130,3 +132,7 @@ class FeedbackWatch:
             }
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             return {}
+
+
+def feedback_watch(settings: Settings, folder: Path) -> FeedbackWatch:
+    return FeedbackWatch(rules_root(settings, folder), data_dir() / "feedback")

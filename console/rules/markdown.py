@@ -1,4 +1,4 @@
-"""Markdown rules files: Quibbler's entries of both eras, and plain headings and lists."""
+"""Finds the rules in Markdown: Quibbler's entries of both eras, and plain headings and lists."""
 
 import re
 import textwrap
@@ -8,11 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from console.errors import LessondeskError
-from console.transfer.fields import RowMaker
-from console.transfer.rows import Row, Skipped
-from console.transfer.source import Source
-
-MAX_CHARS = 16 * 1024**2
 
 _ENTRY = re.compile(r"Rule:\s*(?P<title>.*)|Rule\sadded\son\s+(?P<date>.*)", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
@@ -68,21 +63,6 @@ class Section:
         return within and bool(_ENTRY.match(self.title)) and not _ENTRY.match(block.text)
 
 
-def read_markdown(source: Source, maker: RowMaker) -> Iterator[Row]:
-    lines = _lines(source)
-    marks = [number for number, line in enumerate(lines) if BLOCK_MARK.fullmatch(line.strip())]
-    if len(marks) == 2:
-        begin, end = marks
-        lines[begin:end] = [""] * (end - begin)
-        reason = "starts the block that `rules export` wrote; take out its marks to import it"
-        yield Skipped(place=f"line {begin + 1}", reason=reason)
-    for section in sections(lines):
-        for start, record in rules_in(section, lines):
-            if mark := ENTRY_MARK.fullmatch("".join(lines[start + 1 : start + 2])):
-                record |= {"id": mark["id"], "body": single_braces(record["body"])}
-            yield maker.lesson({"kind": "rule", **record}, f"line {start + 1}")
-
-
 def single_braces(text: str) -> str:
     return text.replace("{{", "{").replace("}}", "}")
 
@@ -104,16 +84,6 @@ def left_open_error(path: Path) -> LessondeskError:
         f"{path} has a code block or comment that is never closed",
         "Close it, or it would swallow the rules added after it.",
     )
-
-
-def _lines(source: Source) -> list[str]:
-    text = ""
-    for chunk in source.chunks():
-        text += chunk
-        if len(text) > MAX_CHARS:
-            message = f"{source.path} is over the limit of 16 MB for Markdown"
-            raise LessondeskError("too_large", message, "Split it.")
-    return tidy_lines(text)
 
 
 def tidy_lines(text: str) -> list[str]:

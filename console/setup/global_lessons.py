@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from psycopg.types.json import Jsonb
 
-from console.service.models.transfers import BatchImported, Imported
+from console.service.models.transfers import BatchImported, Imported, Skipped
 from console.setup.owner import Connection, in_schema
 from console.similarity.embeddings import Embedder, meaning_text
 from console.transfer.batches import Item, batched
-from console.transfer.rows import ExportRow, LessonRow, Row, Skipped
+from console.transfer.rows import ExportRow, LessonRow, Row
 
 
 def load_global(owner: Connection, rows: Iterable[Row]) -> Imported:

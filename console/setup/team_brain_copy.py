@@ -5,11 +5,10 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from console.service.models.transfers import BatchImported, CopiedTeam, TeamBrainCopy
+from console.service.models.transfers import BatchImported, CopiedTeam, Skipped, TeamBrainCopy
 from console.setup.owner import Connection, in_schema
 from console.setup.team_brain_source import Row, Source
 from console.transfer.batches import Item, batched
-from console.transfer.rows import Skipped
 
 _ORIGIN = "Team Brain"
 

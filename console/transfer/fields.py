@@ -9,10 +9,11 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
+from console.service.models.transfers import Skipped
 from console.text import text_key
 from console.transfer import values
 from console.transfer.dates import DateReader
-from console.transfer.rows import BadRowError, DateOrder, LessonRow, Skipped
+from console.transfer.rows import BadRowError, DateOrder, LessonRow
 
 MAX_NESTING = 64
 KINDS = ("research", "decision", "note", "learning", "rule")

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from console.errors import UnavailableError
-from console.service.models.transfers import BatchImported, Imported
+from console.service.models.transfers import BatchImported, Imported, Skipped
 from console.service.session import Session
 from console.transfer.batches import Item, batched
 from console.transfer.fields import RowMaker
 from console.transfer.reading import open_rows
-from console.transfer.rows import ExportRow, LessonRow, LinkRow, Row, Skipped
+from console.transfer.rows import ExportRow, LessonRow, LinkRow, Row
 
 Progress = Callable[[int, int], None]
 """Told how many rows are done, of how many."""

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from console.errors import LessondeskError
-from console.rules.markdown import read_markdown
 from console.transfer.fields import RowMaker
 from console.transfer.formats import export_format, json_readers
+from console.transfer.formats.markdown import read_markdown
 from console.transfer.formats.table import find_header, read_table
 from console.transfer.rows import BadRowError, Row
 from console.transfer.source import Source, open_source

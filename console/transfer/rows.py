@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from console.service.models.transfers import Skipped
+
 DateOrder = Literal["dmy", "mdy"]
 
 
@@ -62,11 +64,6 @@ class ExportRow(PlacedRow):
 
     origin: str
     record: dict[str, Any]
-
-
-class Skipped(BaseModel):
-    place: str
-    reason: str
 
 
 Row = LessonRow | LinkRow | ExportRow | Skipped

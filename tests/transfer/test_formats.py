@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from console.errors import LessondeskError
-from console.transfer.rows import LinkRow, Skipped
+from console.service.models.transfers import Skipped
+from console.transfer.rows import LinkRow
 from tests.support.samples import SAMPLES, contents, read
 
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from console.cli.invocation import settings
-from console.cli.output import Tone, Toned, facts, notice
+from console.cli.output import facts, notice
+from console.cli.parts import Tone, Toned
 from console.errors import LessondeskError
 from console.setup.doctor import examine
 

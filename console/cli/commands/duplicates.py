@@ -9,8 +9,9 @@ from console.cli import parameters
 from console.cli.asking import text_or_stdin
 from console.cli.invocation import current
 from console.cli.outcomes import command_line, report
-from console.cli.output import Toned, notice, say
+from console.cli.output import notice, say
 from console.cli.parameters import Limit
+from console.cli.parts import Toned
 from console.cli.progress import progress
 from console.cli.store import connect
 from console.cli.wording import dotted, print_diff, whole_text

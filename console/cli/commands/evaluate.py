@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from console.cli.invocation import settings
-from console.cli.output import Column, notice, say, table
+from console.cli.output import notice, say, table
+from console.cli.parts import Column
 from console.cli.progress import progress
 from console.evaluation import labelled as evaluation
 from console.evaluation.labelled import LabelledPair, PairsReport, Question, SearchReport

@@ -7,8 +7,9 @@ import typer
 
 from console.cli import parameters
 from console.cli.invocation import usage_error
-from console.cli.output import Column, Part, Toned, notice, on_terminal, say, table
+from console.cli.output import notice, on_terminal, say, table
 from console.cli.parameters import Limit, axes_of
+from console.cli.parts import Column, Part, Toned
 from console.cli.store import connect
 from console.cli.wording import dotted, headline, link_line, when, whole_text
 from console.service.models import (

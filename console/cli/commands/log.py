@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from console.cli.outcomes import report
-from console.cli.output import Column, Part, Toned, table
+from console.cli.output import table
 from console.cli.parameters import Limit
+from console.cli.parts import Column, Part, Toned
 from console.cli.store import connect
 from console.cli.wording import when
 from console.service.models import Event, Undone

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from console.cli.outcomes import report, report_landing
-from console.cli.output import Column, say, table
+from console.cli.output import say, table
+from console.cli.parts import Column
 from console.cli.show_key import hand_over
 from console.cli.store import connect
 from console.cli.wording import when

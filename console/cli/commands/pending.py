@@ -9,8 +9,9 @@ from console.cli import parameters
 from console.cli.asking import text_or_stdin
 from console.cli.invocation import usage_error
 from console.cli.outcomes import report
-from console.cli.output import Column, Part, Toned, facts, on_terminal, say, table
+from console.cli.output import facts, on_terminal, say, table
 from console.cli.parameters import Limit
+from console.cli.parts import Column, Part, Toned
 from console.cli.store import connect
 from console.cli.wording import (
     dotted,

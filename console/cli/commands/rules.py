@@ -10,13 +10,13 @@ import typer
 from console.cli.asking import text_or_stdin
 from console.cli.invocation import current, settings, usage_error
 from console.cli.outcomes import report
-from console.cli.output import Column, Tone, Toned, notice, say, table
+from console.cli.output import notice, say, table
+from console.cli.parts import Column, Tone, Toned
 from console.cli.store import connect, refuse_if_read_only
 from console.delivery.briefing import Briefing
 from console.delivery.prompt import rule_passage
 from console.errors import LessondeskError
-from console.projects import feedback_watch
-from console.rules.feedback_watch import FeedbackWatch
+from console.rules.feedback_watch import FeedbackWatch, feedback_watch
 from console.rules.marked_block import keep_block
 from console.rules.rules_file import RULES_PATH
 from console.rules.sync import Rules, proposal_outcome

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from console.cli.output import Column, facts, heading, notice, on_terminal, say, table
+from console.cli.output import facts, heading, notice, on_terminal, say, table
+from console.cli.parts import Column
 from console.cli.store import connect
 from console.cli.wording import dotted, when
 from console.service.models import Stats

@@ -1,7 +1,8 @@
 """`show`: one lesson, and what has happened to it."""
 
-from console.cli.output import Column, Toned, facts, heading, say, table
+from console.cli.output import facts, heading, say, table
 from console.cli.parameters import LessonName
+from console.cli.parts import Column, Toned
 from console.cli.store import connect
 from console.cli.wording import dotted, label_text, link_line, when, whole_text
 from console.service.models import LessonStory

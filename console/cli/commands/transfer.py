@@ -9,17 +9,17 @@ import typer
 from console.cli.asking import confirm
 from console.cli.invocation import settings
 from console.cli.outcomes import command_line
-from console.cli.output import Toned, heading, notice, say
+from console.cli.output import heading, notice, say
+from console.cli.parts import Toned
 from console.cli.progress import progress
 from console.cli.store import connect, refuse_if_read_only
 from console.errors import LessondeskError
 from console.mirror.session import MirroredSession
 from console.projects import project_name
-from console.service.models.transfers import Exported, FileChange, Imported, Synced
+from console.service.models.transfers import Exported, FileChange, Imported, Skipped, Synced
 from console.text import counted, short_id
 from console.transfer import exporting, importing
 from console.transfer.fields import RowMaker
-from console.transfer.rows import Skipped
 
 InputFile = Annotated[
     Path, typer.Argument(metavar="FILE", readable=False, help="Plain or gzipped.")

@@ -8,8 +8,9 @@ from console.cli import parameters
 from console.cli.asking import text_or_stdin
 from console.cli.invocation import usage_error
 from console.cli.outcomes import named, report_landing
-from console.cli.output import Toned, say
+from console.cli.output import say
 from console.cli.parameters import LessonName, axes_of
+from console.cli.parts import Toned
 from console.cli.store import connect
 from console.cli.wording import print_match, print_related
 from console.errors import LessondeskError

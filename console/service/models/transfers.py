@@ -4,11 +4,17 @@ from typing import Any
 
 from console.service.models.base import Model, Outcome
 from console.service.models.lessons import Lesson
-from console.transfer.rows import Skipped
+
+
+class Skipped(Model):
+    """A row that was not imported. `place` says where it stands in its file."""
+
+    place: str
+    reason: str
 
 
 class RefusedRow(Model):
-    """`index` counts within the batch. `missing` names what the row refers to in vain."""
+    """`index` counts within the batch. `missing` names the missing record."""
 
     index: int
     reason: str

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from typing import Any, TextIO
 
 from console.errors import LessondeskError
+from console.service.models.transfers import Skipped
 from console.transfer.fields import check_storable
 from console.transfer.formats.json_readers import json_lines
-from console.transfer.rows import BadRowError, ExportRow, Row, Skipped
+from console.transfer.rows import BadRowError, ExportRow, Row
 from console.transfer.source import Source
 from console.transfer.values import shown
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from console.errors import LessondeskError
+from console.service.models.transfers import Skipped
 from console.transfer import values
 from console.transfer.fields import MAX_NESTING, RowMaker, check_storable, is_blank
 from console.transfer.formats.json_stream import DECODER, JsonStream, explain
-from console.transfer.rows import BadRowError, LessonRow, LinkRow, Row, Skipped
+from console.transfer.rows import BadRowError, LessonRow, LinkRow, Row
 from console.transfer.source import Source
 
 PLAYBOOK_CONFIDENCE = 0.7

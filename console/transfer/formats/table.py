@@ -8,8 +8,9 @@ from itertools import islice
 from typing import Any, NamedTuple, TextIO
 
 from console.errors import LessondeskError
+from console.service.models.transfers import Skipped
 from console.transfer.fields import RowMaker, field_named
-from console.transfer.rows import Row, Skipped
+from console.transfer.rows import Row
 from console.transfer.source import MAX_ROW_CHARS, Source, row_too_long
 
 COLUMNS = (

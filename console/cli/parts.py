@@ -1,0 +1,27 @@
+"""What output is made of: text with a tone, and the columns of a table."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Tone = Literal["plain", "strong", "faint", "good", "warning", "bad", "name", "old", "new", "cause"]
+
+
+@dataclass(frozen=True)
+class Toned:
+    text: str
+    tone: Tone
+
+
+Part = str | Toned
+
+
+@dataclass(frozen=True)
+class Column:
+    """On a narrow terminal the columns marked `spare` go, and then the `wide` one gives way."""
+
+    heading: str
+    right: bool = False
+    wide: bool = False
+    wrap: bool = False
+    spare: bool = False
+    tone: Tone = "plain"
