@@ -1,3 +1,3 @@
-"""Lessondesk. The Python modules are private: programs use `--json`, the RPCs or MCP."""
+"""Lessondesk. docs/architecture.md lists the few modules that scripts may import."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

@@ -48,6 +48,15 @@ def newer_store_error(version: int) -> LessondeskError:
     )
 
 
+def older_store_error(version: int) -> LessondeskError:
+    return LessondeskError(
+        "schema_missing",
+        f"The store's schema is version {version}, and this Lessondesk needs {SCHEMA_VERSION}",
+        "Have the database's owner run `lessondesk db migrate`.",
+        {"store_version": version},
+    )
+
+
 def _once(version: int, path: Path) -> str:
     return (
         f"do $once$ begin if not exists (select from migrations where version = {version}) then\n"

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from console.errors import LessondeskError, UnavailableError
-from console.schema import SCHEMA_VERSION, newer_store_error
+from console.schema import SCHEMA_VERSION, newer_store_error, older_store_error
 from console.service.models import ROLES, Identity, Outcome, Pulse, Role
 from console.service.transports.base import Transport
 
@@ -90,9 +90,12 @@ class Session:
         await self._transport.close()
 
     def _recognise(self, identity: Identity) -> Identity:
+        """A newer store is fine while it serves this client. An older one is never used."""
+        self._identity = None
         if identity.schema_version > SCHEMA_VERSION:
-            self._identity = None
-            raise newer_store_error(identity.schema_version)
+            raise newer_store_error(identity.store_version)
+        if identity.store_version < SCHEMA_VERSION:
+            raise older_store_error(identity.store_version)
         self._identity = identity
         return identity
 

@@ -12,7 +12,7 @@ from console.config import Settings, site_config_file, user_config_file
 from console.embedded.store import Say
 from console.errors import LessondeskError, UnavailableError
 from console.files.decoding import read_text
-from console.schema import SCHEMA_VERSION, install_script
+from console.schema import install_script
 from console.service.embedder import NO_MODEL
 from console.service.keys import Address, is_client_url
 from console.service.models import Model
@@ -154,13 +154,9 @@ async def _key(settings: Settings, say: Say) -> list[Check]:
             me = await service.session.identity()
     except LessondeskError as error:
         return [_failed("schema" if error.code.startswith("schema") else "key", error)]
-    schema = _ok("schema", f"Version {me.schema_version}")
-    if me.schema_version < SCHEMA_VERSION:
-        found = f"Version {me.schema_version}, and this Lessondesk needs {SCHEMA_VERSION}"
-        schema = Check(name="schema", status="failed", found=found, mend=_MIGRATE)
     holder = me.display_name + (f"'s agent {me.agent}" if me.agent else "")
     return [
-        schema,
+        _ok("schema", f"Version {me.store_version}"),
         _ok("key", f"Belongs to {holder}, of {me.team_name}"),
         _ok("role", f"{me.role.capitalize()}, who {_MAY[me.role]}"),
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import psycopg
 
-from console.schema import SCHEMA_VERSION, install_script, newer_store_error
+from console.schema import SCHEMA_VERSION, install_script, newer_store_error, older_store_error
 from console.service.keys import key_hash, new_key
 from console.service.models import NewKey
 from console.service.transports.postgres import connection_error, translated
@@ -45,6 +45,8 @@ def in_schema(owner: Connection) -> Iterator[None]:
         )
         if (version := stored_version(owner)) > SCHEMA_VERSION:
             raise newer_store_error(version)
+        if version < SCHEMA_VERSION:
+            raise older_store_error(version)
         yield
 
 

@@ -37,7 +37,7 @@ def test_installing_again_keeps_the_data_and_the_keys(owner):
     migrate(owner)
     key = create_team(owner, "Ours", "lead").api_key
     migrate(owner)
-    assert whoami(owner, key)["schema_version"] == stored_version(owner) == schema.SCHEMA_VERSION
+    assert whoami(owner, key)["store_version"] == stored_version(owner) == schema.SCHEMA_VERSION
 
 
 def test_an_install_that_fails_leaves_the_store_as_it_was(owner, tmp_path, monkeypatch):
@@ -47,7 +47,7 @@ def test_an_install_that_fails_leaves_the_store_as_it_was(owner, tmp_path, monke
     monkeypatch.setattr(schema, "_MIGRATIONS", [*schema._MIGRATIONS, broken])
     with refused("store_error", "nowhere"):
         fails(owner, migrate)
-    assert whoami(owner, key)["schema_version"] == schema.SCHEMA_VERSION
+    assert whoami(owner, key)["store_version"] == schema.SCHEMA_VERSION
     assert owner.execute("select count(*) from lessondesk.votes").fetchone() == (0,)
 
 

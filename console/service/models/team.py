@@ -23,6 +23,9 @@ class Identity(Model):
     review_all: bool
     window_days: int
     schema_version: int
+    """The oldest client contract that the store serves."""
+    store_version: int = 1
+    """The store's latest migration. A store of release 1.0 does not say."""
 
 
 class Pulse(Identity):

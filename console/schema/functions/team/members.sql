@@ -1,10 +1,12 @@
 -- Members, keys and the team's settings. The client makes each key, and sends only its hash.
 
+-- `schema_version` is the oldest client contract that the store serves. Release 1.0 refuses any
+-- value above 1, so the store's own version has another key.
 create function identity_json(me caller) returns jsonb language sql stable as $$
   select jsonb_build_object(
     'member_id', me.member_id, 'display_name', me.name, 'agent', me.agent, 'role', me.role,
     'team_id', t.id, 'team_name', t.name, 'review_all', t.review_all, 'window_days', t.window_days,
-    'schema_version', (select max(version) from migrations))
+    'schema_version', 1, 'store_version', (select max(version) from migrations))
   from teams t where t.id = me.team_id
 $$;
 
