@@ -122,24 +122,3 @@ begin
   new.extras := old.extras || new.extras;
   return new;
 end $$;
-
--- A client's vector, with the model that made it. Team Brain's clients name no model.
-create type meaning as (model text, embedding halfvec);
-
-create function checked_meaning(embedding jsonb, model text) returns meaning language plpgsql as $$
-declare
-  given halfvec;
-begin
-  if embedding is null or embedding = 'null' then return null; end if;
-  begin
-    given := l2_normalize((embedding #>> '{}')::vector)::halfvec;
-  exception when data_exception or program_limit_exceeded then
-    perform refuse('invalid', 'embedding must be a list of numbers');
-  end;
-  if model is null and vector_dims(given) <> 768 then
-    perform refuse('invalid', format('embedding must be 768 dimensions (got %s)', vector_dims(given)),
-      'For another width, name the model in p_model.');
-  end if;
-  if l2_norm(given) = 0 then return null; end if;
-  return (coalesce(short_text(model, 'model', 300), 'unnamed'), given)::meaning;
-end $$;

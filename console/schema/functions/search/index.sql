@@ -1,4 +1,4 @@
--- Keeps the stems and vectors that the guard, search and scan read.
+-- Keeps the stems that the guard, search and scan read.
 
 -- The rarer half of some sorted stems, and one more.
 create function prefix_of(ids int[]) returns int[] language sql immutable as $$
@@ -72,38 +72,6 @@ begin
          else coalesce(prefix_of(of_body) || prefix_of(of_wording), '{}') end,
     coalesce(signature, 0::bit(512))
   from numbered_subject s left join sorted using (place);
-end $$;
-
-create function keep_vector(team uuid, subject uuid, topic text, m meaning) returns void
-language sql as $$
-  insert into vectors
-  select subject, team, topic, m.model, vector_dims(m.embedding), m.embedding
-  where m.model is not null
-  on conflict (subject_id) do update
-  set model = excluded.model, width = excluded.width, embedding = excluded.embedding
-$$;
-
-create function vector_of(subject uuid) returns meaning language sql stable as $$
-  select (v.model, v.embedding)::meaning from vectors v where v.subject_id = subject
-$$;
-
--- The `most` subjects nearest to a vector, in no order; in all topics if none are named. They
--- are chosen by their sketches, which takes a third of the time that their vectors would.
-create function nearest(team uuid, in_topics text[], m meaning, most int default 1000)
-returns table (subject_id uuid, cosine float8)
-language plpgsql stable set plan_cache_mode = force_custom_plan
-set max_parallel_workers_per_gather = 0 as $$
-declare
-  own varbit := binary_quantize(subvector(m.embedding, 1, 2048));
-begin
-  return query
-  select near.subject_id,
-    (select -(v.embedding <#> m.embedding) from vectors v where v.subject_id = near.subject_id)
-  from (
-    select v.subject_id from vectors v
-    where v.team_id = team and v.model = m.model and v.width = vector_dims(m.embedding)
-      and (in_topics is null or v.topic = any(in_topics))
-    order by v.sketch <~> own limit most) near;
 end $$;
 
 -- Called after any change to a lesson, an undo included, to bring what follows from it up to date.

@@ -1,0 +1,54 @@
+-- The vectors that clients send, which the guard, search and scan compare.
+
+-- A client's vector, with the model that made it. Team Brain's clients name no model.
+create type meaning as (model text, embedding halfvec);
+
+create function checked_meaning(embedding jsonb, model text) returns meaning language plpgsql as $$
+declare
+  given halfvec;
+begin
+  if embedding is null or embedding = 'null' then return null; end if;
+  begin
+    given := l2_normalize((embedding #>> '{}')::vector)::halfvec;
+  exception when data_exception or program_limit_exceeded then
+    perform refuse('invalid', 'embedding must be a list of numbers');
+  end;
+  if model is null and vector_dims(given) <> 768 then
+    perform refuse('invalid', format('embedding must be 768 dimensions (got %s)', vector_dims(given)),
+      'For another width, name the model in p_model.');
+  end if;
+  if l2_norm(given) = 0 then return null; end if;
+  return (coalesce(short_text(model, 'model', 300), 'unnamed'), given)::meaning;
+end $$;
+
+create function keep_vector(team uuid, subject uuid, topic text, m meaning) returns void
+language sql as $$
+  insert into vectors
+  select subject, team, topic, m.model, vector_dims(m.embedding), m.embedding
+  where m.model is not null
+  on conflict (subject_id) do update
+  set model = excluded.model, width = excluded.width, embedding = excluded.embedding
+$$;
+
+create function vector_of(subject uuid) returns meaning language sql stable as $$
+  select (v.model, v.embedding)::meaning from vectors v where v.subject_id = subject
+$$;
+
+-- The `most` subjects nearest to a vector, in no order; in all topics if none are named. They
+-- are chosen by their sketches, which takes a third of the time that their vectors would.
+create function nearest(team uuid, in_topics text[], m meaning, most int default 1000)
+returns table (subject_id uuid, cosine float8)
+language plpgsql stable set plan_cache_mode = force_custom_plan
+set max_parallel_workers_per_gather = 0 as $$
+declare
+  own varbit := binary_quantize(subvector(m.embedding, 1, 2048));
+begin
+  return query
+  select near.subject_id,
+    (select -(v.embedding <#> m.embedding) from vectors v where v.subject_id = near.subject_id)
+  from (
+    select v.subject_id from vectors v
+    where v.team_id = team and v.model = m.model and v.width = vector_dims(m.embedding)
+      and (in_topics is null or v.topic = any(in_topics))
+    order by v.sketch <~> own limit most) near;
+end $$;
