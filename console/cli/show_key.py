@@ -10,7 +10,7 @@ from console.service.models import NewKey
 from console.setup.connect import embedded_store
 
 
-def hand_over(made: NewKey, address: Address | None) -> dict[str, Any]:
+def show_key(made: NewKey, address: Address | None) -> dict[str, Any]:
     """Print the key, and a join code if there is an address that may be given away."""
     code = join_code(made.api_key, address) if address else None
     say()

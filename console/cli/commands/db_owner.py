@@ -7,7 +7,7 @@ import typer
 
 from console.cli.invocation import current, settings
 from console.cli.output import say
-from console.cli.show_key import hand_over
+from console.cli.show_key import show_key
 from console.cli.store import as_owner, owns_embedded_store
 from console.errors import LessondeskError
 from console.schema import SCHEMA_VERSION, install_script
@@ -70,7 +70,7 @@ def create_team(
         _require_schema(owner)
         made = owning.create_team(owner, name, admin or login_name())
     say(f"Made the team {name}, with {made.display_name} as its admin.")
-    reply = hand_over(made, _address_for_members())
+    reply = show_key(made, _address_for_members())
     say("Next: `lessondesk login`, then `lessondesk doctor`.")
     return reply
 
@@ -95,7 +95,7 @@ def rekey(
         _require_schema(owner)
         made = owning.rekey_admin(owner, admin, team)
         say(f"{made.display_name} has a new key, and the old one no longer works.")
-        reply = hand_over(made, _address_for_members())
+        reply = show_key(made, _address_for_members())
         if owns_embedded_store():
             _keep_if_own(owner, made.api_key, is_only_admin=admin is None)
     return reply

@@ -7,7 +7,7 @@ import typer
 from console.cli.outcomes import report, report_landing
 from console.cli.output import say, table
 from console.cli.parts import Column
-from console.cli.show_key import hand_over
+from console.cli.show_key import show_key
 from console.cli.store import connect
 from console.cli.wording import when
 from console.service.models import MemberChanged, Outcome, Role
@@ -32,7 +32,7 @@ async def add(
     async with connect() as service:
         made = await service.team.add(name, role)
     say(f"Added {made.display_name} as {made.role}.")
-    reply = hand_over(made, service.address)
+    reply = show_key(made, service.address)
     report_landing(made)
     return reply
 
@@ -87,7 +87,7 @@ async def rekey(name: Name) -> dict[str, Any]:
         me = await service.session.identity()
         made = await service.team.rekey(name)
     say(f"{made.display_name} has a new key, and the old one no longer works.")
-    reply = hand_over(made, service.address)
+    reply = show_key(made, service.address)
     if made.display_name == me.display_name:
         say(keep_own_key(service.settings, made.api_key))
     else:
@@ -125,7 +125,7 @@ async def add_key(
     async with connect() as service:
         made = await service.team.add_agent_key(agent, role)
     say(f"Made a {made.role} key for {made.agent}. Give it to the agent as LESSONDESK_API_KEY.")
-    reply = hand_over(made, service.address)
+    reply = show_key(made, service.address)
     report_landing(made)
     return reply
 
