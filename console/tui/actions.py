@@ -3,14 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from console.errors import LessondeskError, UnavailableError
+from console.service.client import Service
 from console.service.models import Guarded, Outcome
 from console.tui import styled_text as styled
-
-if TYPE_CHECKING:
-    from console.tui.app import Lessondesk
 
 Call = Callable[[], Awaitable[Outcome]]
 
@@ -23,6 +21,14 @@ class Change:
     done: Callable[[Any], None] = lambda _: None
     refused: Callable[[LessondeskError], None] = lambda _: None
     undone: Callable[[], None] = lambda: None
+
+
+class Reporter(Protocol):
+    """Where the result of a change is told. In the console this is the frame."""
+
+    def say(self, text: str, tone: str = ..., *, undoable: bool = ...) -> None: ...
+    def complain(self, error: Exception) -> None: ...
+    def changed(self) -> None: ...
 
 
 @dataclass
@@ -42,10 +48,11 @@ def as_error(error: Exception) -> LessondeskError:
 
 
 class Actions:
-    """Changes run behind the keys, one at a time and in the order of the keys."""
+    """Runs changes in the background, one at a time, in the order in which they were asked for."""
 
-    def __init__(self, app: "Lessondesk") -> None:
-        self._app = app
+    def __init__(self, service: Service, reporter: Reporter) -> None:
+        self._service = service
+        self._reporter = reporter
         self._turn = asyncio.Lock()
         self._steps: list[_Step] = []
         self._under_way: set[asyncio.Task[None]] = set()
@@ -58,13 +65,13 @@ class Actions:
         return len(self._under_way)
 
     def perform(self, *changes: Change, says: str | None = None) -> None:
-        """`says` stands in for the store's own account of several changes."""
+        """Make the changes as one step of undo. `says` replaces the store's own summary."""
         step = _Step()
         self._steps.append(step)
         self._start(self._perform(step, changes, says))
 
     def undo(self, event_id: int | None = None) -> None:
-        """The event named, or else the last key's work, even if that is still under way."""
+        """Undo the event named, or else the last key's changes, even if they are under way."""
         step = self._steps.pop() if self._steps and event_id is None else None
         self._start(self._undo_step(step) if step else self._undo_event(event_id))
 
@@ -84,7 +91,7 @@ class Actions:
                 await work
             except Exception as error:
                 self._fail(as_error(error))
-        self._app.changed()
+        self._reporter.changed()
 
     async def _perform(self, step: _Step, changes: tuple[Change, ...], says: str | None) -> None:
         outcomes = []
@@ -99,12 +106,14 @@ class Actions:
                 step.events.append((outcome.event_id, change))
             outcomes.append(outcome)
             if len(outcomes) == len(changes):
-                self._app.say(says or _account(outcome), undoable=bool(step.events))
+                self._reporter.say(says or _summary(outcome), undoable=bool(step.events))
             change.done(outcome)
 
     async def _undo_step(self, step: _Step) -> None:
         if not step.events:
-            self._app.say("Your last action changed nothing, so nothing was undone", styled.WARN)
+            self._reporter.say(
+                "Your last action changed nothing, so nothing was undone", styled.WARN
+            )
         count = len(step.events)
         while step.events:
             event_id, change = step.events[-1]
@@ -116,22 +125,22 @@ class Actions:
             step.events.pop()
             change.undone()
         if count > 1:
-            self._app.say(f"Undid all {count} decisions")
+            self._reporter.say(f"Undid all {count} decisions")
 
     async def _undo_event(self, event_id: int | None) -> None:
-        outcome = await self._app.service.log.undo(event_id)
+        outcome = await self._service.log.undo(event_id)
         self._steps = [
             step for step in self._steps if [n for n, _ in step.events] != [outcome.undone.id]
         ]
-        self._app.say(_account(outcome))
+        self._reporter.say(_summary(outcome))
 
     def _fail(self, error: LessondeskError) -> None:
-        self._app.complain(error)
+        self._reporter.complain(error)
         if self._finishing:
             self.failures.append(error)
 
 
-def _account(outcome: Outcome) -> str:
+def _summary(outcome: Outcome) -> str:
     told = styled.sentence(outcome.summary or "nothing changed")
     if isinstance(outcome, Guarded) and outcome.pending_id:
         return f"{told if outcome.summary else 'Sent again'}: it waits in the inbox"

@@ -1,4 +1,6 @@
-from typing import TYPE_CHECKING, cast
+"""What every dialog shares: its box, and the keys that close it."""
+
+from typing import cast
 
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -6,9 +8,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from console.tui import styled_text as styled
-
-if TYPE_CHECKING:
-    from console.tui.app import Lessondesk
+from console.tui.frame import Frame
 
 
 class Dialog(ModalScreen[None]):
@@ -18,7 +18,7 @@ class Dialog(ModalScreen[None]):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.console = cast("Lessondesk", self.app)
+        self.console = cast(Frame, self.app)
         self._heading = title
 
     def box(self, *children: Widget, keys: str, large: bool = False) -> Vertical:

@@ -2,24 +2,22 @@
 
 import inspect
 from collections.abc import Awaitable, Coroutine
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from dataclasses import replace
+from typing import Any, ClassVar, cast
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
-from textual.screen import Screen
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
 from console.text import who
 from console.tui import styled_text as styled
+from console.tui.dialogs.base import Dialog
+from console.tui.frame import Frame, FramedScreen
 from console.tui.keys import Key, bindings
 from console.tui.widgets.bars import Bar, Hint, KeyBar, StatusLine, TabBar
 from console.tui.widgets.reader import Reader
-
-if TYPE_CHECKING:
-    from console.tui.app import Lessondesk
-    from console.tui.dialogs.base import Dialog
 
 TABS = [
     Key("screen.inbox", "1", "Inbox", "Go to the inbox"),
@@ -45,7 +43,7 @@ COMMON_KEYS = [
 ]
 
 
-class DeskScreen(Screen[None], inherit_bindings=False):
+class DeskScreen(FramedScreen, inherit_bindings=False):
     KEYS: ClassVar[list[Key]] = []
     HELP: ClassVar[str] = ""
     AUTO_FOCUS = ""
@@ -56,7 +54,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def __init__(self) -> None:
         super().__init__()
-        self.console = cast("Lessondesk", self.app)
+        self.console = cast(Frame, self.app)
         self.service: Service = self.console.service
         self.keymap = self.service.settings.keymap
         self.reader = Reader()
@@ -68,11 +66,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield from (self.tab_bar, self.panes, self.status_line, self.key_bar)
 
-    # What a screen fills in.
-
-    def reload(self, *, own: bool = False) -> None:
-        """Read the store again. `own` says that this console has just changed it."""
-        raise NotImplementedError
+    # What a screen fills in, besides `reload`.
 
     def applies(self, key: Key) -> bool:
         """Whether the key makes sense for what is on screen."""
@@ -89,7 +83,6 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     @property
     def ready(self) -> bool:
-        """Whether what a key would act on is what the user can see."""
         return self.reader.painted
 
     def offered(self, key: Key) -> bool:
@@ -127,14 +120,12 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     async def go(self, name: str) -> "DeskScreen":
         """Open another screen, from which Back leads here."""
-        here = self.console.current_mode
-        await self._switch(name)
-        self.console.desk.came_from = here
-        return self.console.desk
+        await self._switch(name, came_from=self.console.current_mode)
+        return cast(DeskScreen, self.console.desk)
 
-    async def _switch(self, name: str) -> None:
+    async def _switch(self, name: str, came_from: str | None = None) -> None:
         await self.console.switch_mode(name)
-        self.console.desk.came_from = None
+        cast(DeskScreen, self.console.desk).came_from = came_from
 
     async def action_back(self) -> None:
         if self.came_from:
@@ -153,18 +144,21 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     async def action_help(self) -> None:
         from console.tui.dialogs.help import help_for
 
-        await self.open(help_for(self))
+        refusal = self.service.session.refusal
+        allowed = [key for key in self.KEYS if not (key.needs and refusal(key.needs))]
+        await self.open(help_for(self.console.current_mode, self.HELP, allowed, self.keymap))
 
     async def action_palette(self) -> None:
         from console.tui.dialogs.help import palette_for
 
-        await self.open(palette_for(self))
+        offered = [replace(key, label=self.label(key)) for key in self.KEYS if self.offered(key)]
+        await self.open(palette_for(offered, self.keymap, self.action_press))
 
-    async def open(self, dialog: "Dialog") -> None:
+    async def open(self, dialog: Dialog) -> None:
         await self.console.push_screen(dialog)
 
     def background(self, work: Coroutine[Any, Any, None], group: str) -> None:
-        """Run `work` behind the keys. If it fails, that is a message."""
+        """Run `work` without holding up the keys. A failure is shown in the status line."""
 
         async def guarded() -> None:
             try:
@@ -179,7 +173,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def on_screen_resume(self) -> None:
         self.pulse_changed()
         if self.console.trouble:
-            self.reload()  # a screen that has no rows yet then says why
+            self.reload()  # so that a screen with no rows yet shows the reason
 
     def on_resize(self) -> None:
         self.draw_bars()
@@ -210,10 +204,10 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         role = "read-only" if self.service.session.read_only else pulse.role if pulse else ""
         team = pulse.team_name if pulse else "connecting"
         person = f"{who(pulse.display_name, pulse.agent)} · {role}" if pulse else ""
-        self.tab_bar.show(tabs, team, person, self._link())
+        self.tab_bar.show(tabs, team, person, self._connection())
         about = (
             [self.HELP.partition("\n")[0]]
-            if self.tab_bar.signed
+            if self.tab_bar.shows_person
             else [team, person, self.service.store]
         )
         resting = self.activity() or styled.dotted(*about)
@@ -229,7 +223,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def _hints(self, keys: list[Key]) -> list[Hint]:
         return [Hint(key.id, key.shown(self.keymap)[0], self.label(key)) for key in keys]
 
-    def _link(self) -> Content:
+    def _connection(self) -> Content:
         if trouble := self.console.trouble:
             state = "offline" if isinstance(trouble, UnavailableError) else "no access"
             return styled.line(f"○ {state}", f"bold {styled.BAD}")
@@ -248,7 +242,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.reader.show(lambda width: styled.placard(title, body, width, self.reader.size.height))
 
     def show_waiting(self, error: LessondeskError | None) -> None:
-        """Before the first answer: loading, offline or forbidden."""
+        """Say why there is nothing to show yet: loading, offline or refused."""
         if error is None:
             self.show_placard(styled.line("Loading…", styled.MUTED))
         elif isinstance(error, UnavailableError):

@@ -11,14 +11,15 @@ from console.service.models import Found, Lesson, LessonFilter, Relation
 from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
 from console.tui.dialogs.form import Field, Form
+from console.tui.dialogs.lesson_filter import filter_fields, filter_from
 from console.tui.dialogs.notice import Answer, Notice
 from console.tui.dialogs.picker import Option, Picker
 from console.tui.keys import Key
+from console.tui.lesson_query import SEARCH_SORTS, SORTS, Query
 from console.tui.paging import Batch, Paged
 from console.tui.screens.base import DeskScreen
 from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
 from console.tui.screens.lesson_keys import EDIT, REMOVE, ask_reason, edit_lesson, lesson_fits
-from console.tui.screens.lesson_query import SEARCH_SORTS, SORTS, Query, filter_fields, filter_from
 from console.tui.views import story as view
 from console.tui.views.diff import Side, side_by_side
 

@@ -4,8 +4,8 @@ from console.errors import LessondeskError, UnavailableError
 from console.service.models import Stats
 from console.tui import styled_text as styled
 from console.tui.keys import Key
+from console.tui.lesson_query import Query
 from console.tui.screens.base import COMMON_KEYS, MOVES, DeskScreen
-from console.tui.screens.lesson_query import Query
 from console.tui.screens.lessons import open_lessons
 from console.tui.views.dashboard import Figure, Panel, draw_panel, panels
 

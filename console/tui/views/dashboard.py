@@ -9,7 +9,7 @@ from textual.content import Content
 from console.service.models import LessonFilter, Stats
 from console.text import age
 from console.tui import styled_text as styled
-from console.tui.screens.lesson_query import Query
+from console.tui.lesson_query import Query
 
 Destination = Query | Literal["inbox", "log", "duplicate", "conflict"]
 

@@ -60,22 +60,22 @@ class Bar(Widget):
 
 
 class TabBar(Bar):
-    signed = False
+    shows_person = False
     """Whether there was room for the team and the person."""
 
-    def show(self, tabs: Sequence[Hint], team: str, person: str, link: Content) -> None:
-        if self._unchanged(tabs, team, person, link, link.spans):
+    def show(self, tabs: Sequence[Hint], team: str, person: str, connection: Content) -> None:
+        if self._unchanged(tabs, team, person, connection, connection.spans):
             return
         name = styled.prose(" Lessondesk ", f"bold {styled.SECONDARY}")
         full = styled.join(
             name, styled.line(f"· {team}", styled.MUTED).truncate(32, ellipsis=True), "  "
         )
-        signed = styled.join(
-            styled.line(person, styled.MUTED).truncate(28, ellipsis=True), "  ", link, " "
+        with_person = styled.join(
+            styled.line(person, styled.MUTED).truncate(28, ellipsis=True), "  ", connection, " "
         )
-        brief = styled.join(link, " ")
+        brief = styled.join(connection, " ")
         for start, end, pad, letters in (
-            (full, signed, " ", 20),
+            (full, with_person, " ", 20),
             (styled.join(name, " "), brief, " ", 20),
             (styled.BLANK, brief, " ", 20),
             (styled.BLANK, brief, "", 20),
@@ -85,7 +85,7 @@ class TabBar(Bar):
             if _width(left) + end.cell_length < self.app.size.width:
                 break
         self._set(left, [(end, None)])
-        self.signed = end is signed
+        self.shows_person = end is with_person
 
     def _tab(self, tab: Hint, pad: str, letters: int) -> Piece:
         count = f" {tab.count}" if tab.count < 1000 else f" {tab.count // 1000}k"
@@ -100,7 +100,7 @@ class TabBar(Bar):
 
 class KeyBar(Bar):
     def show(self, hints: Sequence[Hint], always: Sequence[Hint]) -> None:
-        """`hints` in order of importance: without room the last are left out, but for undo."""
+        """`hints` come in order of importance. Without room the last go first, but undo stays."""
         if self._unchanged(hints, always):
             return
         left, right = [_hint(hint) for hint in hints], [_hint(hint) for hint in always]

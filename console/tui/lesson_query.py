@@ -1,10 +1,9 @@
-"""Which lessons the Lessons screen lists, in what order, and how that is said."""
+"""Which lessons the Lessons screen lists, in what order, and how its title describes them."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self, get_args
+from typing import Self
 
-from console.service.models import Kind, LessonFilter, LessonSort, SearchSort, State
-from console.tui.dialogs.form import Field, Form
+from console.service.models import LessonFilter, LessonSort, SearchSort
 
 SORTS: dict[LessonSort, str] = {
     "recent": "last changed",
@@ -20,7 +19,7 @@ SEARCH_SORTS: dict[SearchSort, str] = {
     "recent": "last changed",
     "frequent": "most used",
 }
-_ONLY: dict[str, tuple[str, object]] = {
+PRESETS: dict[str, tuple[str, object]] = {
     "trusted": ("trusted", True),
     "low confidence": ("confidence_below", 0.5),
     "dormant": ("dormant", True),
@@ -28,13 +27,12 @@ _ONLY: dict[str, tuple[str, object]] = {
     "repeated title": ("repeated_title", True),
     "global": ("scope", "global"),
 }
-_TYPED = {
+TEXT_FILTERS = {
     "title_contains": "Title has",
     "topic": "Topic",
     "category": "Category",
     "author": "Author",
 }
-_ANY = "any"
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Query:
     words: str = ""
     search_sort: SearchSort = "relevance"
     name: str = ""
-    """Said in place of the filter, when another screen or a link chose it."""
+    """Shown in place of the filter's terms, when another screen or a link chose it."""
 
     @classmethod
     def of(cls, lesson_id: str) -> Self:
@@ -58,37 +56,17 @@ class Query:
             return [self.name]
         where = self.where
         terms = [
-            *(getattr(where, name) for name in _TYPED),
+            *(getattr(where, name) for name in TEXT_FILTERS),
             where.kind,
             *(where.tags or []),
-            _only(where),
+            preset_of(where),
         ]
         if self.words:
             return [f"Search “{self.words}”", *terms, f"by {SEARCH_SORTS[self.search_sort]}"]
         return [f"{where.state.title()} lessons", *terms, f"by {SORTS[self.sort]}"]
 
 
-def filter_fields(where: LessonFilter) -> list[Field]:
-    return [
-        *(Field(name, label, getattr(where, name) or "", _ANY) for name, label in _TYPED.items()),
-        Field("tags", "Tags", ", ".join(where.tags or []), _ANY),
-        Field("state", "State", where.state, options=(*get_args(State), "all")),
-        Field("kind", "Kind", where.kind or _ANY, options=(_ANY, *get_args(Kind))),
-        Field("only", "Only", _only(where) or _ANY, options=(_ANY, *_ONLY)),
-    ]
-
-
-def filter_from(form: Form) -> LessonFilter:
-    wanted: dict[str, object] = {name: form[name] or None for name in (*_TYPED, "state")}
-    wanted["tags"] = [tag.strip() for tag in form["tags"].split(",") if tag.strip()] or None
-    wanted["kind"] = None if form["kind"] == _ANY else form["kind"]
-    if form["only"] != _ANY:
-        name, value = _ONLY[form["only"]]
-        wanted[name] = value
-    return LessonFilter.model_validate(wanted)
-
-
-def _only(where: LessonFilter) -> str | None:
+def preset_of(where: LessonFilter) -> str | None:
     return next(
-        (label for label, (name, value) in _ONLY.items() if getattr(where, name) == value), None
+        (label for label, (name, value) in PRESETS.items() if getattr(where, name) == value), None
     )

@@ -1,0 +1,120 @@
+"""What screens and dialogs share as `self.console`: the service, the pulse and the status message.
+
+The frame names no screen, so every screen and dialog can import it. `app.py` adds the screens.
+"""
+
+import asyncio
+import os
+import time
+from collections.abc import Mapping
+from functools import partial
+
+from textual.app import App
+from textual.content import Content
+from textual.screen import Screen
+from textual.theme import Theme
+
+from console.errors import LessondeskError
+from console.service.client import Service
+from console.service.models import Pulse
+from console.tui import styled_text as styled
+from console.tui.actions import Actions, as_error
+
+# An error stays this long, so that the next keys of someone who works fast do not clear it.
+_COMPLAINT_SECONDS = 4.0
+
+
+class FramedScreen(Screen[None], inherit_bindings=False):
+    """What the frame asks of the screen in use. `DeskScreen` implements it."""
+
+    @property
+    def ready(self) -> bool:
+        """Whether what a key would act on is what the user can see."""
+        raise NotImplementedError
+
+    def reload(self, *, own: bool = False) -> None:
+        """Read the store again. `own` says that this console has just changed it."""
+        raise NotImplementedError
+
+    def pulse_changed(self) -> None:
+        """React to a change in the store, or in whether it answers."""
+        raise NotImplementedError
+
+    def draw_bars(self) -> None:
+        raise NotImplementedError
+
+    def hint(self, key_id: str, words: str) -> Content:
+        """The key as the user has bound it, followed by `words`."""
+        raise NotImplementedError
+
+
+class Frame(App[None], inherit_bindings=False):
+    def __init__(self, service: Service, themes: Mapping[str, Theme]) -> None:
+        # Without ansi_color, Textual takes NO_COLOR to mean shades of grey.
+        super().__init__(ansi_color="NO_COLOR" in os.environ)
+        self.animation_level = "none"
+        self.themes = list(themes)
+        for theme in themes.values():
+            self.register_theme(theme)
+        self.theme = service.settings.theme
+        self.service = service
+        self.actions = Actions(service, self)
+        self.pulse: Pulse | None = None
+        """The store's latest answer on who this is, what waits, and whether anything changed."""
+        self.pulse_due = asyncio.Event()
+        """Set to have the pulse taken now, ahead of its turn."""
+        self.trouble: LessondeskError | None = None
+        """Why the last pulse failed."""
+        self.message: Content | None = None
+        self.drafts: dict[str, dict[str, str]] = {}
+        """What was typed into each form and not yet saved."""
+        self._message_stays_until = 0.0
+        service.on_notice = partial(self.say, tone=styled.WARN)
+
+    @property
+    def desk(self) -> FramedScreen:
+        """The screen in use, under any dialog."""
+        screen = self.screen_stack[0]
+        assert isinstance(screen, FramedScreen)
+        return screen
+
+    def say(self, text: str, tone: str = styled.GOOD, *, undoable: bool = False) -> None:
+        if tone == styled.GOOD and time.monotonic() < self._message_stays_until:
+            return
+        sign = {styled.GOOD: "✓", styled.BAD: "✗"}.get(tone, "•")
+        said = styled.join(styled.prose(f"{sign} ", f"bold {tone}"), styled.line(text))
+        if undoable and self.screen_stack:
+            offer = styled.join("  ", self.desk.hint("app.undo", "undoes it"))
+            said = said.truncate(self.size.width - offer.cell_length - 2, ellipsis=True) + offer
+        self.message = said.stylize(tone) if tone == styled.BAD else said
+        if self.screen_stack:
+            self.desk.draw_bars()
+
+    def complain(self, error: Exception) -> None:
+        """Show an error in the status line."""
+        self.say(styled.sentence(str(as_error(error))), styled.BAD)
+        self._message_stays_until = time.monotonic() + _COMPLAINT_SECONDS
+
+    def clear_message(self, *, now: bool = False) -> None:
+        if now or time.monotonic() >= self._message_stays_until:
+            self.message, self._message_stays_until = None, 0.0
+
+    def clear_complaint(self) -> None:
+        """Remove the message only if it tells of an error."""
+        if self._message_stays_until:
+            self.clear_message(now=True)
+
+    def changed(self) -> None:
+        """Refresh the pulse and the screen, because this console has changed the store."""
+        self.pulse_due.set()
+        if self.screen_stack:
+            self.desk.reload(own=True)
+
+    async def action_quit(self) -> None:
+        if self.actions.under_way:
+            self.say("Finishing what is under way, then quitting", styled.WARN)
+        self.run_worker(self._leave(), group="quit")
+
+    async def _leave(self) -> None:
+        await self.actions.finish()
+        self.exit()
