@@ -58,11 +58,10 @@ def owns_embedded_store() -> bool:
 
 
 def started_store() -> EmbeddedStore:
-    """The embedded store, made and started if need be. This takes no key."""
-    from console.setup.first_run import prepare
+    """The embedded store, made, started and upgraded if need be. This takes no key."""
+    from console.setup.first_run import make_ready
 
     given = settings()
     store = embedded_store(given)
-    if not store.is_ready():
-        store.ensure_ready(notice, lambda: prepare(store, given, notice))
+    make_ready(store, given, notice)
     return store

@@ -42,6 +42,14 @@ def drop_database(store: EmbeddedStore, name: str) -> None:
         server.execute(_naming("drop database if exists {} with (force)", name))
 
 
+def allow_connections(store: EmbeddedStore) -> None:
+    """An interrupted restore by release 1.0.0 leaves the database with a connection limit of 0."""
+    with _as_superuser(store, "postgres") as server:
+        closed = "select from pg_database where datname = %s and datconnlimit = 0"
+        if server.execute(closed, [DATABASE]).rowcount:
+            server.execute(_naming("alter database {} connection limit -1", DATABASE))
+
+
 def swap_in(store: EmbeddedStore, name: str) -> None:
     """Make this database the store, in one transaction, and drop the one that was."""
     outgoing = f"{DATABASE}_outgoing"

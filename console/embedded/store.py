@@ -1,5 +1,6 @@
 """A folder that holds one embedded store: its data, its owner's password and its admin's key."""
 
+import itertools
 import json
 import pwd
 import secrets
@@ -8,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode
@@ -15,7 +17,7 @@ from urllib.parse import quote, urlencode
 from console.embedded.sockets import SOCKET_NAME, open_socket_folder, socket_folder
 from console.errors import LessondeskError
 from console.files.atomic import write_atomic
-from console.schema import schema_digest
+from console.schema import SCHEMA_VERSION, schema_digest
 
 if TYPE_CHECKING:
     from console.embedded.server import Server
@@ -24,15 +26,30 @@ DATABASE = "lessondesk"
 OWNER = "lessondesk_owner"
 CLIENT = "lessondesk_client"
 
+# Release 1.0.0 installs its own functions unless state.json holds this digest of its SQL.
+DIGEST_OF_1_0 = "52be429d55f19d1ef14ad69f1e452e0ca2b6a275b4bb0e425efb995b73e253ee"
+
 Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class State:
+    """What state.json holds. Release 1.0.0 refuses any other key, so none can be added."""
+
     id: str
     password: str
     schema: str = ""
     shared: bool = False
+
+
+@dataclass(frozen=True)
+class Installed:
+    """What schema.json says the database holds, so that a command need not ask the database."""
+
+    version: int = 0
+    digest: str = ""
+    backup: str = ""
+    """The file name of an unfinished upgrade's backup, which the next try uses again."""
 
 
 class EmbeddedStore:
@@ -41,6 +58,7 @@ class EmbeddedStore:
         self.data = folder / "postgres"
         self.key_file = folder / "admin.key"
         self._state_file = folder / "state.json"
+        self._schema_file = folder / "schema.json"
 
     @property
     def exists(self) -> bool:
@@ -92,19 +110,50 @@ class EmbeddedStore:
         return True
 
     def is_ready(self) -> bool:
-        return self.exists and self._state().schema == schema_digest() and self.is_running()
+        return self.exists and self.is_up_to_date() and self.is_running()
+
+    def is_up_to_date(self) -> bool:
+        """A later release's schema counts too: it serves this one, and is never installed over."""
+        installed = self.installed()
+        return self._state().schema == DIGEST_OF_1_0 and (
+            installed.version > SCHEMA_VERSION or installed.digest == schema_digest()
+        )
 
     def ensure_ready(self, say: Say, prepare: Callable[[], None]) -> None:
         """Install, create and start what is missing. `prepare` brings the database up to date."""
+        with self.running(say):
+            if self.is_up_to_date():
+                return
+            prepare()
+            self._keep(replace(self._state(), schema=DIGEST_OF_1_0))
+            if self.installed().version <= SCHEMA_VERSION:
+                self.record(Installed(SCHEMA_VERSION, schema_digest()))
+
+    @contextmanager
+    def running(self, say: Say) -> Iterator[None]:
+        """Holds the folder's lock, with the server made and started."""
         with self.locked():
             if not self._state_file.exists() and not self.exists:
                 self._keep(State(secrets.token_hex(8), secrets.token_hex(24)))
             if not self.exists:
                 self.server(say).create(self.password)
             self._start(say)
-            if self._state().schema != (digest := schema_digest()):
-                prepare()
-                self._keep(replace(self._state(), schema=digest))
+            yield
+
+    def installed(self) -> Installed:
+        """Release 1.0.0 wrote no such file. A later release may add keys to it."""
+        try:
+            found = json.loads(self._schema_file.read_text(encoding="utf-8"))
+            return Installed(int(found["version"]), found["digest"], found.get("backup", ""))
+        except (OSError, ValueError, TypeError, KeyError):
+            return Installed()
+
+    def record(self, installed: Installed) -> None:
+        write_atomic(self._schema_file, json.dumps(asdict(installed)), mode=0o600)
+
+    def new_backup_file(self, before: str) -> Path:
+        """A name that no earlier backup has. The caller holds the folder's lock."""
+        return unused_path(self.folder / f"before-{before}", ".dump")
 
     def revive(self) -> None:
         """Start a server that crashed. One that was stopped on purpose left no lock file."""
@@ -182,3 +231,11 @@ class EmbeddedStore:
 
     def _keep(self, state: State) -> None:
         write_atomic(self._state_file, json.dumps(asdict(state)), mode=0o600)
+
+
+def unused_path(start: Path, suffix: str = "") -> Path:
+    """`start` followed by the time, and by a number if that name is taken."""
+    stem = f"{start}-{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    numbered = (f"{stem}-{number}" for number in itertools.count(2))
+    paths = (Path(name + suffix) for name in itertools.chain([stem], numbered))
+    return next(path for path in paths if not path.exists())

@@ -13,6 +13,7 @@ from console.service.client import Service
 from console.service.keys import Address
 from console.service.session import Session
 from console.service.transports.base import Transport
+from console.setup.repairing import RepairingTransport
 
 
 def open_service(
@@ -20,7 +21,8 @@ def open_service(
 ) -> Service:
     """Blocks while an embedded store is installed, made or started, and says so through `say`.
 
-    With `create` off, an embedded store that was never made is reported as unavailable.
+    With `create` off, an embedded store that was never made is reported as unavailable, and one
+    of an earlier version is not upgraded: a hook has no time for either.
     """
     if settings.demo:
         settings = settings.model_copy(update={"api_key": None, "lessons_file": None})
@@ -29,17 +31,21 @@ def open_service(
         store = embedded_store(settings)
         if not (create or store.exists):
             raise UnavailableError("There is no store yet", "Run `lessondesk` to make one.")
-        _make_ready(store, settings, say or (lambda _: None))
+        make_ready = partial(_make_ready, store, settings, upgrade=create)
+        if not store.is_ready():
+            make_ready(say or (lambda _: None))
         api_key = settings.api_key.get_secret_value() if settings.api_key else store.admin_key()
         address = Address(backend="postgres", database_url=store.client_url)
-        transport = _postgres(store.client_url, store.revive)
+        transport = RepairingTransport(
+            _postgres(store.client_url, store.revive), make_ready, lambda text: service.notice(text)
+        )
         name = "demo" if settings.demo else "embedded"
     else:
         address = remote_address(settings)
         api_key = _required("api_key", settings.api_key)
         transport, name = _remote(address)
     session = _session(transport, api_key.strip(), settings, patience)
-    service = Service(session, settings, address, name)
+    service: Service = Service(session, settings, address, name)
     service.on_notice = say
     return service
 
@@ -71,12 +77,10 @@ def _session(transport: Transport, api_key: str, settings: Settings, patience: f
     )
 
 
-def _make_ready(store: EmbeddedStore, settings: Settings, say: Say) -> None:
-    if store.is_ready():
-        return
-    from console.setup.first_run import prepare
+def _make_ready(store: EmbeddedStore, settings: Settings, say: Say, *, upgrade: bool) -> None:
+    from console.setup.first_run import make_ready
 
-    store.ensure_ready(say, partial(prepare, store, settings, say))
+    make_ready(store, settings, say, upgrade=upgrade)
 
 
 def _remote(address: Address) -> tuple[Transport, str]:

@@ -82,6 +82,8 @@ async def _store(settings: Settings, say: Say) -> list[Check]:
         async with open_service(keyless, say, create=False) as service:
             answers = await _probe(service.address)
     except LessondeskError as error:
+        if error.code == "schema_missing":
+            return [_failed("schema", error)]
         if "lessondesk doctor" in (error.hint or ""):
             error.hint = _HOW_TO_REACH[settings.store_backend]
         elif isinstance(error, UnavailableError) and settings.store_backend == "postgres":

@@ -8,19 +8,44 @@ from concurrent.futures import ThreadPoolExecutor
 from console.config import Settings
 from console.embedded.database import create_database, drop_database
 from console.embedded.store import DATABASE, EmbeddedStore, Say
+from console.errors import UnavailableError
+from console.schema import SCHEMA_VERSION
 from console.service.client import Service
 from console.service.keys import Address, new_key
 from console.service.session import Session
 from console.service.transports.postgres import PostgresTransport
 from console.setup.owner import Connection, connect_as_owner, create_team, has_team, migrate
+from console.setup.upgrade import back_up, not_upgraded_error, read_version
 
 
-def prepare(store: EmbeddedStore, settings: Settings, say: Say) -> None:
-    if settings.demo:  # sample data is not worth migrating, nor keeping when it is half made
-        drop_database(store, DATABASE)
+def make_ready(store: EmbeddedStore, settings: Settings, say: Say, *, upgrade: bool = True) -> None:
+    """Make, start and upgrade the store, going by its database and not by schema.json alone."""
+    if store.exists and store.is_up_to_date():
+        with store.running(say):
+            read_version(store)
+    store.ensure_ready(say, lambda: prepare(store, settings, say, upgrade=upgrade))
+
+
+def prepare(store: EmbeddedStore, settings: Settings, say: Say, *, upgrade: bool = True) -> None:
+    """With `upgrade` off, or in read-only mode, a store of an earlier version is refused."""
     create_database(store)
+    version = read_version(store)
+    if version > SCHEMA_VERSION:
+        return
+    is_older = 0 < version < SCHEMA_VERSION
+    if is_older and (not upgrade or (settings.read_only and not settings.demo)):
+        raise not_upgraded_error(version, settings)
+    if settings.demo:  # sample data is not worth migrating, nor keeping when it is half made
+        if not upgrade:
+            raise UnavailableError("The demo is not ready", "Run `lessondesk --demo` to make it.")
+        drop_database(store, DATABASE)
+        create_database(store)
+    elif is_older:
+        back_up(store, say)
     with connect_as_owner(store.owner_url()) as owner:
         migrate(owner)
+        if backup := store.installed().backup:
+            say(f"Upgraded the store. Its backup from before is {store.folder / backup}.")
         if has_team(owner):
             return
         # The key is kept first: a team whose key was lost would lock its admin out.

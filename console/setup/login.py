@@ -18,7 +18,7 @@ async def log_in(settings: Settings, pasted: str, say: Say) -> tuple[Identity, P
         raise LessondeskError("invalid", "No key was given", "Paste a join code or a key.")
     changes = _way_to(address or _configured_address(settings), settings) | {"api_key": api_key}
     trial = settings.model_copy(update={**as_settings(changes), "lessons_file": None})
-    async with open_service(trial, say, create=False) as service:
+    async with open_service(trial, say, create=embedded_store(trial).exists) as service:
         identity = await service.session.identity()
     return identity, save_settings(changes)
 
