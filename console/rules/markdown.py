@@ -4,10 +4,15 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from console.errors import LessondeskError
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _ENTRY = re.compile(r"Rule:\s*(?P<title>.*)|Rule\sadded\son\s+(?P<date>.*)", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
@@ -95,11 +100,21 @@ def tidy_lines(text: str) -> list[str]:
     return lines
 
 
-def _blocks(lines: list[str]) -> Iterator[Block]:
+def block_tokens(text: str) -> "list[Token]":
+    """The text's blocks. What is inside a paragraph or a heading is not parsed."""
+    return _parser().parse(text)
+
+
+@cache
+def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # Without `reference`, a line such as "[docs]: https://…" stays in the text.
-    tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse("\n".join(lines))
+    return MarkdownIt("commonmark").disable(["inline", "reference"])
+
+
+def _blocks(lines: list[str]) -> Iterator[Block]:
+    tokens = block_tokens("\n".join(lines))
     for index, token in enumerate(tokens):
         kind = _BLOCK_KINDS.get((token.type, token.level))
         if token.map is None or (kind is None and (token.level or "list" in token.type)):

@@ -2,6 +2,8 @@
 
 import re
 
+from console.rules.markdown import block_tokens
+from console.rules.mentions import paragraph_without_imports, without_imports
 from console.text import sanitise, sanitise_line
 
 _OWN_HEADING = re.compile(r"#+(?=\s*(?:rule:|rule\sadded|lesson:|quibbler))", re.IGNORECASE)
@@ -16,11 +18,17 @@ def derived_title(text: str) -> str:
 
 
 def quoted_line(text: str) -> str:
-    return _without_signals(sanitise_line(text))
+    """As `quoted`, on one line."""
+    return paragraph_without_imports(_without_signals(sanitise_line(text)))
 
 
 def quoted(text: str) -> str:
-    """Lists and closed code blocks stay. Headings, and whatever would run on, are escaped."""
+    """The text as Markdown that stays within its own section and imports no file."""
+    return without_imports(contained(text))
+
+
+def contained(text: str) -> str:
+    """Escape headings and unclosed blocks. Lists and closed code blocks stay."""
     text = _without_signals("\n".join(line.rstrip() for line in sanitise(text).split("\n"))).strip()
     return text if _is_contained(text) else _STRUCTURE.sub(r"\1\\", text)
 
@@ -34,9 +42,7 @@ def _is_contained(text: str) -> bool:
     """It starts no section, and a heading after it is still a heading."""
     if not _STRUCTURE.search(text):
         return True
-    from markdown_it import MarkdownIt
-
-    tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse(f"{text}\n\n# next")
+    tokens = block_tokens(f"{text}\n\n# next")
     starts = [
         token.map[0] for token in tokens if token.map and token.type in ("heading_open", "hr")
     ]

@@ -27,6 +27,7 @@ from console.rules.markdown import (
     single_braces,
     tidy_lines,
 )
+from console.rules.mentions import without_imports
 from console.rules.quoting import quoted, quoted_line
 from console.text import text_key
 
@@ -121,7 +122,8 @@ def add_accepted(path: Path, title: str, body: str) -> None:
     """Add a rule that this checkout's user agreed to, unless the file has it."""
     with editing(path) as file:
         rules = RulesFile(file.text)
-        if all(text_key(entry.body) != text_key(quoted(body)) for entry in rules.entries):
+        present = {text_key(without_imports(entry.body)) for entry in rules.entries}
+        if text_key(quoted(body)) not in present:
             file.write(rules.changed({}, [_entry(title, body, "accepted")]).text)
 
 

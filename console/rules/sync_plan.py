@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from console.rules.quoting import derived_title, quoted
+from console.rules.mentions import paragraph_without_imports, without_imports
+from console.rules.quoting import contained, derived_title, quoted
 from console.rules.rules_file import Entry, RulesFile, synced_entry
 from console.service.models import Lesson, Submission
 from console.service.models.rules import RuleAction, RuleChange
@@ -86,17 +87,14 @@ class Plan:
             [wanted] = RulesFile(new).entries
             if wanted != entry:
                 self._replaced[entry] = new
-            if (wanted.title, wanted.body) != (entry.title, entry.body):
+            if not _says_the_same(entry, wanted):
                 self.changes.append(_about_rule("updated", rule, f"now revision {rule.revision}"))
 
     def _adopt(self, entry: Entry, rule: Lesson) -> None:
         """An entry that the team has too is marked, if that changes none of its words."""
         new = _rendered(rule)
         [wanted] = RulesFile(new).entries
-        if rule.id not in self._present and (wanted.title, wanted.body) == (
-            entry.title,
-            entry.body,
-        ):
+        if rule.id not in self._present and _says_the_same(entry, wanted):
             self._replaced[entry] = new
             self.changes.append(_about_rule("updated", rule, "it is now the team's rule"))
         elif entry.rule_id == rule.id:
@@ -157,9 +155,15 @@ def _rendered(rule: Lesson) -> str:
 
 def _keys(text: str) -> set[str]:
     """A rule's text as a person would write it, and as it stands in an entry that lost its mark."""
-    written = quoted(text)
-    doubled = written.replace("{", "{{").replace("}", "}}")
-    return {text_key(text), text_key(written), text_key(doubled)}
+    written = {quoted(text), contained(text)}  # release 1.0.0 writes the second
+    doubled = {each.replace("{", "{{").replace("}", "}}") for each in written}
+    return {text_key(each) for each in (text, *written, *doubled)}
+
+
+def _says_the_same(entry: Entry, wanted: Entry) -> bool:
+    """Backticks around an `@path` change no words. People and release 1.0.0 leave them out."""
+    title, body = paragraph_without_imports(entry.title), without_imports(entry.body)
+    return (title, body) == (wanted.title, wanted.body)
 
 
 def _predates(proposal: Submission, entry: Entry) -> bool:
