@@ -3,91 +3,98 @@
 import asyncio
 import json
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import psycopg
 from psycopg import sql
+from psycopg_pool import PoolClosed, PoolTimeout
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.transports.base import CALL_TIMEOUT_SECONDS, database_error
+from console.service.transports.pool import Pool
 
-Connection = psycopg.AsyncConnection[tuple[Any, ...]]
-
-_MOST_CONNECTIONS = 4
 _SOCKET_TROUBLE = {
     "No such file or directory": ("it is not running", "Its owner runs `lessondesk db start`."),
     "Permission denied": ("it is not shared", "Its owner runs `lessondesk db start --share`."),
 }
+# A failure to connect has no SQLSTATE, so a full server is known only by its words.
+_SERVER_FULL = ("too many connections for role", "too many clients", "remaining connection slots")
 
 
 class PostgresTransport:
-    """Keeps a few connections, so that a slow call does not hold up a quick one.
+    """Uses a few connections, so that a slow call does not hold up a quick one.
 
-    `revive` is given the chance to bring the server back when it cannot be reached.
+    `revive` is called when the server cannot be reached, and may start it again.
     """
 
     def __init__(self, url: str, revive: Callable[[], None] | None = None) -> None:
         self._url = url
         self._revive = revive
-        self._idle: list[Connection] = []
-        self._room = asyncio.Semaphore(_MOST_CONNECTIONS)
+        self._pool: Pool | None = None
+        self._closing: set[asyncio.Task[None]] = set()
 
     async def call(self, rpc: str, parameters: Mapping[str, Any]) -> Any:
-        # Every value is bound: other users of a shared server can read a statement's text.
-        statement = sql.SQL("select public.{}({})").format(
-            sql.Identifier(rpc),
-            sql.SQL(", ").join(sql.SQL("{} => %s").format(sql.Identifier(p)) for p in parameters),
-        )
+        statement = _statement(rpc, tuple(parameters))
         values = [_as_text(value) for value in parameters.values()]
-        async with self._room:
-            connection = self._idle.pop() if self._idle else await self._connect()
+        may_resend = True
+        while True:
+            pool, connection = self._current_pool(), None
             try:
-                async with asyncio.timeout(CALL_TIMEOUT_SECONDS):
+                async with pool.connection() as connection, asyncio.timeout(CALL_TIMEOUT_SECONDS):
                     cursor = await connection.execute(statement, values, prepare=False)
                     return (await cursor.fetchall())[0][0]
-            except TimeoutError:
+            except (TimeoutError, PoolTimeout):
                 raise UnavailableError("The store did not answer in time") from None
+            except PoolClosed:
+                if pool.failure:
+                    if self._revive:
+                        await asyncio.to_thread(self._revive)
+                    raise connection_error(pool.failure) from None
             except psycopg.Error as error:
-                raise translated(error) from None
-            finally:
-                await self._release(connection)
+                # A connection from before a restart fails only when it is used. Sending the call
+                # again is safe, because every write carries a request id.
+                if not (may_resend and connection and connection.broken):
+                    raise translated(error) from None
+                may_resend = False
 
     async def close(self) -> None:
-        while self._idle:
-            await self._idle.pop().close()
+        if self._pool:
+            self._pool.end()
+        if self._closing:
+            await asyncio.wait(self._closing)
 
-    async def _connect(self) -> Connection:
-        try:
-            return await Connection.connect(
-                self._url, autocommit=True, connect_timeout=5, client_encoding="utf8"
-            )
-        except psycopg.Error as error:
-            if self._revive:
-                await asyncio.to_thread(self._revive)
-            raise connection_error(error) from None
-
-    async def _release(self, connection: Connection) -> None:
-        if connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
-            self._idle.append(connection)
-            return
-        if connection.broken:  # the others went with it
-            await self.close()
-        await connection.close()
+    def _current_pool(self) -> Pool:
+        if self._pool is None or self._pool.ended:
+            self._pool = Pool(self._url)
+            self._closing.add(self._pool.closing)
+            self._pool.closing.add_done_callback(self._closing.discard)
+        return self._pool
 
 
-def connection_error(error: psycopg.Error) -> LessondeskError:
-    if isinstance(error, psycopg.ProgrammingError):
+def connection_error(error: Exception) -> LessondeskError:
+    if isinstance(error, psycopg.ProgrammingError | ValueError):
         # libpq's own message quotes the URL, password and all.
         return LessondeskError(
             "bad_setting",
             "database_url is not a Postgres URL",
             "Write it as postgresql://USER@HOST:PORT/DATABASE.",
         )
-    cause = " ".join(str(error).splitlines()[0].rpartition("failed: ")[2].split())
+    cause = " ".join(str(error).partition("\n")[0].rpartition("failed: ")[2].split())
+    if any(words in cause for words in _SERVER_FULL):
+        return UnavailableError("The store has too many connections", "Try again in a few seconds.")
     if cause in _SOCKET_TROUBLE:
-        cause, mend = _SOCKET_TROUBLE[cause]
-        return UnavailableError(f"Cannot reach the store: {cause}", mend)
+        cause, fix = _SOCKET_TROUBLE[cause]
+        return UnavailableError(f"Cannot reach the store: {cause}", fix)
     return UnavailableError(f"Cannot reach the store: {cause}")
+
+
+@cache
+def _statement(rpc: str, names: tuple[str, ...]) -> bytes:
+    """Every value is bound, because other users of a shared server can read a statement's text."""
+    arguments = (sql.SQL("{} => %s").format(sql.Identifier(name)) for name in names)
+    call = sql.SQL("select public.{}({})")
+    return call.format(sql.Identifier(rpc), sql.SQL(", ").join(arguments)).as_bytes()
 
 
 def _as_text(value: Any) -> str | None:
