@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from console.errors import LessondeskError, UnavailableError
 from console.schema import SCHEMA_VERSION, newer_store_error, older_store_error
 from console.service.models import ROLES, Identity, Outcome, Pulse, Role
-from console.service.transports.base import Transport
+from console.service.transports.base import StoreFullError, Transport
 
 Reply = TypeVar("Reply", bound=BaseModel)
 Written = TypeVar("Written", bound=Outcome)
@@ -114,7 +114,7 @@ class Session:
     ) -> Reply:
         sent = {f"p_{name}": _storable(name, v) for name, v in parameters.items() if v is not None}
         sent["p_api_key"] = _storable("api_key", self._api_key)
-        deadline, pause = time.monotonic() + patience, 0.05
+        started, pause = time.monotonic(), 0.05
         while True:
             try:
                 return reply.model_validate(await self._transport.call(rpc, sent))
@@ -124,8 +124,10 @@ class Session:
                     f"The store's {rpc} does not answer as Lessondesk's does",
                     "Run `lessondesk doctor`.",
                 ) from None
-            except UnavailableError:
-                if time.monotonic() + pause > deadline:
+            except UnavailableError as error:
+                # A full store is worth a longer wait, because its clients soon make room.
+                limit = 4 * patience if isinstance(error, StoreFullError) else patience
+                if time.monotonic() + pause > started + limit:
                     raise
             await asyncio.sleep(pause * random.uniform(0.5, 1))
             pause = min(pause * 2, 1)

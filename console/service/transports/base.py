@@ -13,6 +13,13 @@ _PASSING = ("08", "40", "53", "55P03", "57", "PGRST00")
 _NO_SUCH_RPC = ("42883", "PGRST202")
 
 
+class StoreFullError(UnavailableError):
+    """The store is up, but other clients hold all of its connections."""
+
+    def __init__(self) -> None:
+        super().__init__("The store has too many connections", "Try again in a few seconds.")
+
+
 class Transport(Protocol):
     async def call(self, rpc: str, parameters: Mapping[str, Any]) -> Any:
         """The RPC's JSON reply. Raises `LessondeskError`, and nothing else."""

@@ -11,7 +11,7 @@ from psycopg import sql
 from psycopg_pool import PoolClosed, PoolTimeout
 
 from console.errors import LessondeskError, UnavailableError
-from console.service.transports.base import CALL_TIMEOUT_SECONDS, database_error
+from console.service.transports.base import CALL_TIMEOUT_SECONDS, StoreFullError, database_error
 from console.service.transports.pool import Pool
 
 _SOCKET_TROUBLE = {
@@ -82,7 +82,7 @@ def connection_error(error: Exception) -> LessondeskError:
         )
     cause = " ".join(str(error).partition("\n")[0].rpartition("failed: ")[2].split())
     if any(words in cause for words in _SERVER_FULL):
-        return UnavailableError("The store has too many connections", "Try again in a few seconds.")
+        return StoreFullError()
     if cause in _SOCKET_TROUBLE:
         cause, fix = _SOCKET_TROUBLE[cause]
         return UnavailableError(f"Cannot reach the store: {cause}", fix)
