@@ -103,7 +103,7 @@ async def main(count: int) -> None:
             raise SystemExit("The benchmark needs the embedding model.")
         numbers = await fill(service, count)
         store = ScanStore(service.session, embedder.name)
-        seconds = await store_vectors(store, lambda item: vector_of(numbers[item.meaning]))
+        seconds = await store_vectors(store, lambda item: vector_of(numbers[item.full_text]))
         print(f"storing {count:,} vectors: {seconds:.1f} s", flush=True)
 
         show_scan("clustering", service.settings)

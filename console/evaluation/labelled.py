@@ -161,7 +161,8 @@ async def scratch_service(settings: Settings, say: Say) -> AsyncIterator[Service
 
 async def evaluate_pairs(service: Service, pairs: Sequence[LabelledPair]) -> PairsReport:
     """Each pair has a topic of its own, so that it meets no other."""
-    embedder = await service.meaning.embedder(insist=True)
+    await service.meaning.embedder(insist=True)
+    used_vectors = False
     counts: dict[Label, Counter[str]] = {label: Counter() for label in LABELS}
     for number, pair in enumerate(pairs, 1):
         try:
@@ -171,8 +172,10 @@ async def evaluate_pairs(service: Service, pairs: Sequence[LabelledPair]) -> Pai
                 error.code, f"Pair {number}: {error.message}", error.hint
             ) from None
         counts[pair.label].update(["pairs", *outcomes])
+        if not used_vectors:
+            used_vectors = all([await service.meaning.of(text) for text in (pair.a, pair.b)])
     return PairsReport(
-        mode="hybrid" if embedder else "words",
+        mode="hybrid" if used_vectors else "words",
         labels={label: PairCounts(**counted) for label, counted in counts.items()},
     )
 

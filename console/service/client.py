@@ -1,12 +1,12 @@
-"""The service: everything that a face can ask of the store, by subject."""
+"""All that the console, a command or an agent can ask of the store, by subject."""
 
 from collections.abc import Callable
 from typing import Self
 
-from console.config import Settings, data_dir
+from console.config import Settings
 from console.service.curation import Curation
 from console.service.duplicates import Duplicates
-from console.service.embedder import Meaning
+from console.service.embedder import EmbeddingModel
 from console.service.inbox import Inbox
 from console.service.keys import Address
 from console.service.lessons import Lessons
@@ -26,10 +26,10 @@ class Service:
         self.store = store
         """The store in use, in a word or two for people."""
         self.on_notice: Callable[[str], None] | None = None
-        """Told what the user should know that is no error, such as a missing model."""
+        """Called with messages for the user that are not errors, such as a missing model."""
         session.on_notice = self.notice
 
-        self.meaning = Meaning(settings.embedding_model, data_dir() / "words-only", self.notice)
+        self.meaning = EmbeddingModel(session, settings.embedding_model, self.notice)
         self.lessons = Lessons(session, self.meaning)
         self.writing = Writing(session, self.meaning, settings)
         self.curation = Curation(session)

@@ -1,6 +1,6 @@
 """Reading lessons. Wherever one is named, its title or its short id will do."""
 
-from console.service.embedder import Meaning
+from console.service.embedder import EmbeddingModel
 from console.service.models import (
     LessonFilter,
     LessonPage,
@@ -16,7 +16,7 @@ from console.service.session import Session
 
 
 class Lessons:
-    def __init__(self, session: Session, meaning: Meaning) -> None:
+    def __init__(self, session: Session, meaning: EmbeddingModel) -> None:
         self._session = session
         self._meaning = meaning
 

@@ -16,32 +16,57 @@ from console.similarity.embeddings import Embedder
 from console.similarity.vector_index import Vectors
 from console.similarity.word_vectors import WordEmbedder
 
-# Asking the store for one lesson's neighbours takes as long as fetching this share of all leaders.
+# With fewer new lessons than this share of the placed ones, asking the store for the neighbours of
+# each is quicker than fetching every cluster's leader.
 _FEW = 1 / 1000
 
 
 async def scan(
-    service: Service, on_progress: Callable[[ScanProgress], None] | None = None
+    service: Service,
+    on_progress: Callable[[ScanProgress], None] | None = None,
+    *,
+    switch_model: bool = False,
 ) -> ScanReport:
+    """Works by words if this client's model is not the team's, unless it may `switch_model`."""
+
     def report(step: str, done: int, total: int) -> None:
         if on_progress:
             on_progress(ScanProgress(step=step, done=done, total=max(done, total)))
 
     await service.session.require("admin")
-    embedder = await service.meaning.embedder(insist=True)
-    store = ScanStore(service.session, embedder.name if embedder else None)
-    run = _Scan(store, await store.prepare(), report)
+    await service.session.pulse()  # The team's model may have changed since the session began.
+    embedder = await service.meaning.embedder(insist=True, switch=switch_model)
+    model, revision = (embedder.name, embedder.revision) if embedder else (None, None)
+    store = ScanStore(service.session, model)
+
+    # Only the first step may switch, or two admins' scans would switch back and forth.
+    plan = await store.prepare(revision, switch=switch_model)
+    if switched_from := plan.switched_from:
+        service.notice(
+            f"Changed the team's model from {switched_from} to {model}, so every lesson is "
+            "embedded and compared again. Whoever has another embedding_model now works by words."
+        )
+    while not plan.ready:
+        plan = await store.prepare()
+
+    run = _Scan(store, plan, report)
+    compared_by_vector = 0
     if embedder:
         unreadable = await run.embed(embedder)
         await run.place(by_words=False)
+        compared_by_vector = run.compared
         if unreadable:
             await run.place(by_words=True, only=unreadable)
     else:
         await run.place(by_words=True)
 
+    # With nothing new to compare, the scan reports the clusters that the stored vectors gave.
+    used_vectors = compared_by_vector > 0 if run.compared else plan.has_vectors
     pulse = await service.session.pulse()
     return ScanReport(
-        mode="hybrid" if embedder else "words",
+        mode="hybrid" if used_vectors else "words",
+        model=model,
+        switched_from=switched_from,
         embedded=run.embedded,
         compared=run.compared,
         duplicates=pulse.duplicates,
@@ -66,7 +91,7 @@ class _Scan:
             return unreadable
         self._report("Embedding", 0, self._plan.unembedded)
         async for items in self._store.unembedded():
-            vectors = await asyncio.to_thread(embedder.embed, [item.meaning for item in items])
+            vectors = await asyncio.to_thread(embedder.embed, [item.full_text for item in items])
             unreadable.update(
                 item.id for item, v in zip(items, vectors, strict=True) if not v.any()
             )
@@ -101,7 +126,7 @@ class _Scan:
     async def _place_page(self, clusterer: Clusterer, items: Sequence[ScanItem]) -> None:
         vectors = await asyncio.to_thread(_vectors, items)
         block = await asyncio.to_thread(clusterer.survey, _entries(items), vectors)
-        texts = {item.id: item.meaning for item in items}
+        texts = {item.id: item.full_text for item in items}
         texts |= await self._store.texts(block.leader_ids)
         placements = await asyncio.to_thread(clusterer.place, block, texts)
         self.compared += await self._store.save_placements(items, placements)
@@ -113,5 +138,5 @@ def _entries(items: Sequence[ScanItem]) -> list[Entry]:
 
 def _vectors(items: Sequence[ScanItem]) -> Vectors:
     if items[0].vector is None:
-        return WordEmbedder().embed([item.meaning for item in items])
+        return WordEmbedder().embed([item.full_text for item in items])
     return np.array([item.embedding for item in items], dtype=np.float32)

@@ -3,11 +3,12 @@
 import asyncio
 import base64
 from collections.abc import AsyncIterator, Collection, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from console.errors import LessondeskError
 from console.service.models.base import Model, Outcome
 from console.service.session import Session
 from console.similarity.clusters import Placement
@@ -19,8 +20,19 @@ _SCALE = 10_000
 _HALFVEC_HEADER = 4
 
 
-class ScanPlan(Outcome):
+class _Step(Outcome):
+    """`other_model` says that the store ignored the step, as its model is not the team's."""
+
+    other_model: bool = False
+
+
+Step = TypeVar("Step", bound=_Step)
+
+
+class ScanPlan(_Step):
     ready: bool
+    switched_from: str | None = None
+    has_vectors: bool = False
     unembedded: int = 0
     unscanned: int = 0
     placed: int = 0
@@ -44,7 +56,7 @@ class ScanItem(Model):
     apart: frozenset[str] = frozenset()
 
     @property
-    def meaning(self) -> str:
+    def full_text(self) -> str:
         text = self.text
         return meaning_text(text.title, text.body, text.recommendation) if text else ""
 
@@ -58,7 +70,7 @@ class _Items(Model):
     next: str | None = None
 
 
-class _Saved(Outcome):
+class _Saved(_Step):
     saved: int
 
 
@@ -69,13 +81,11 @@ class ScanStore:
         self._session = session
         self._model = model
 
-    async def prepare(self) -> ScanPlan:
-        while True:
-            plan = await self._session.write(
-                "prepare_scan", ScanPlan, needs="admin", model=self._model
-            )
-            if plan.ready:
-                return plan
+    async def prepare(self, revision: str | None = None, *, switch: bool = False) -> ScanPlan:
+        """One step of clearing what is out of date. Call it until the plan is `ready`."""
+        return await self._write(
+            "prepare_scan", ScanPlan, model_revision=revision, switch_model=switch
+        )
 
     def unembedded(self) -> AsyncIterator[list[ScanItem]]:
         return self._pages("list_unembedded", model=self._model)
@@ -90,7 +100,7 @@ class ScanStore:
         texts: dict[str, str] = {}
         if ids:
             async for items in self._pages("list_scan_texts", lessons=list(ids)):
-                texts.update((item.id, item.meaning) for item in items)
+                texts.update((item.id, item.full_text) for item in items)
                 if len(texts) == len(ids):
                     break
         return texts
@@ -100,7 +110,7 @@ class ScanStore:
             {"id": item.id, "revision": item.revision, "embedding": embedding}
             for item, embedding in zip(items, await asyncio.to_thread(_pack, vectors), strict=True)
         ]
-        return await self._save("save_vectors", vectors=rows)
+        return (await self._write("save_vectors", _Saved, vectors=rows)).saved
 
     async def save_placements(
         self, items: Sequence[ScanItem], placements: Sequence[Placement]
@@ -115,11 +125,17 @@ class ScanStore:
             }
             for item, placement in zip(items, placements, strict=True)
         ]
-        return await self._save("save_placements", placements=rows)
+        return (await self._write("save_placements", _Saved, placements=rows)).saved
 
-    async def _save(self, rpc: str, **rows: Any) -> int:
-        outcome = await self._session.write(rpc, _Saved, needs="admin", model=self._model, **rows)
-        return outcome.saved
+    async def _write(self, rpc: str, reply: type[Step], **parameters: Any) -> Step:
+        step = await self._session.write(rpc, reply, needs="admin", model=self._model, **parameters)
+        if step.other_model:
+            raise LessondeskError(
+                "wrong_state",
+                "The scan stopped, because another admin has just changed the team's model",
+                "See `lessondesk team show`.",
+            )
+        return step
 
     async def _pages(self, rpc: str, **parameters: Any) -> AsyncIterator[list[ScanItem]]:
         after = None

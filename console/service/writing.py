@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from console.config import Settings
-from console.service.embedder import Meaning
+from console.service.embedder import EmbeddingModel
 from console.service.models import Changed, Draft, LessonStory, Remembered
 from console.service.session import Session
 from console.service.verdicts import add_verdicts
@@ -11,7 +11,7 @@ from console.similarity.embeddings import meaning_text
 
 
 class Writing:
-    def __init__(self, session: Session, meaning: Meaning, settings: Settings) -> None:
+    def __init__(self, session: Session, meaning: EmbeddingModel, settings: Settings) -> None:
         self._settings = settings
         self._session = session
         self._meaning = meaning

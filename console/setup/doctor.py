@@ -13,7 +13,7 @@ from console.embedded.store import Say
 from console.errors import LessondeskError, UnavailableError
 from console.files.decoding import read_text
 from console.schema import install_script
-from console.service.embedder import NO_MODEL
+from console.service.embedder import NO_MODEL, model_mismatch
 from console.service.keys import Address, is_client_url
 from console.service.models import Model
 from console.service.transports.base import Transport
@@ -51,12 +51,12 @@ async def examine(load_settings: Callable[[], Settings], say: Say) -> list[Check
         return [_failed("settings", error)]
     files = [str(path) for path in (user_config_file(), site_config_file()) if path.exists()]
     source = " and ".join(files) or "the environment and the defaults"
-    return [
+    checks = [
         _ok("settings", f"Backend {settings.store_backend}, from {source}"),
         _key_files(settings),
         *await _store(settings, say),
-        await _model(settings.embedding_model),
     ]
+    return [*checks, await _model(settings, has_team=any(c.name == "role" for c in checks))]
 
 
 def _key_files(settings: Settings) -> Check:
@@ -164,15 +164,22 @@ async def _key(settings: Settings, say: Say) -> list[Check]:
     ]
 
 
-async def _model(name: str) -> Check:
+async def _model(settings: Settings, *, has_team: bool) -> Check:
+    name, team_model, revision = settings.embedding_model, None, None
     if name.lower() == NO_MODEL:
         return _ok("model", "Switched off, so lessons are compared by words only")
     try:
-        await asyncio.to_thread(load_embedder, name)
+        if has_team:
+            async with open_service(settings, create=False) as service:
+                me = await service.session.identity()
+            team_model, revision = me.embedding_model, me.embedding_revision
+        if mismatch := model_mismatch(name, team_model):
+            return Check(name="model", status="warning", found=mismatch.cause, mend=mismatch.fix)
+        await asyncio.to_thread(load_embedder, name, revision)
     except LessondeskError as error:
         found = f"{error.message.rstrip('.')}, so lessons are compared by words only"
         return Check(name="model", status="warning", found=found, mend=error.hint)
-    return _ok("model", f"Loaded {name}")
+    return _ok("model", f"Loaded {name}" + (", which is the team's" if team_model else ""))
 
 
 def _ok(name: str, found: str) -> Check:

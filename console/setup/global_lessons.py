@@ -24,6 +24,16 @@ def load_global(owner: Connection, rows: Iterable[Row]) -> Imported:
     return report
 
 
+def common_model(owner: Connection) -> tuple[str | None, str | None]:
+    """The teams' model and its revision. Both are None if the teams have none, or several."""
+    with in_schema(owner):
+        models = owner.execute(
+            """select embedding_model, max(embedding_revision) from teams
+               where embedding_model is not null group by 1"""
+        ).fetchall()
+    return (models[0][0], models[0][1]) if len(models) == 1 else (None, None)
+
+
 def embed_global(owner: Connection, embedder: Embedder) -> None:
     """No team's scan may write a global lesson's vector, so they are made here."""
     with in_schema(owner):

@@ -34,10 +34,10 @@ def meaning_text(title: str | None, body: str, recommendation: str | None) -> st
     )
 
 
-def load_embedder(name: str) -> Embedder:
+def load_embedder(name: str, revision: str | None = None) -> Embedder:
     """Load a Hugging Face repository or a folder. The network is used only for missing files."""
     try:
-        embedder = Embedder(find_model(name))
+        embedder = Embedder(find_model(name, revision))
         embedder.embed(["A model that loads may still not run."])
     except Exception as error:  # The hub, tokenizers and onnxruntime share no narrower base.
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
@@ -59,9 +59,10 @@ class Embedder:
         from tokenizers import Tokenizer
 
         self.name = files.tag
+        self.revision = files.revision
         self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
         self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
-        self._frame = self._tokenizer.encode("", padding=None, truncation=None).ids
+        self._start_and_end = self._tokenizer.encode("", padding=None, truncation=None).ids
 
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
@@ -108,7 +109,7 @@ class Embedder:
         ).ids
 
     def _can_read(self, text: str, tokens: list[int]) -> bool:
-        """Texts in a script that the model only spells out, or does not know, all look alike."""
+        """False for a script that the model does not know, whose texts would all look alike."""
         if not any(map(str.isalnum, text)) or self._unknown_share(tokens) > 0.25:
             return False
         foreign = _OTHER_SCRIPT.findall(text)
@@ -126,7 +127,7 @@ class Embedder:
     def _run(self, tokens: list[int]) -> NDArray[np.float32]:
         import numpy as np
 
-        ids = np.array([self._frame[:1] + tokens + self._frame[1:]], dtype=np.int64)
+        ids = np.array([self._start_and_end[:1] + tokens + self._start_and_end[1:]], dtype=np.int64)
         known = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),

@@ -9,8 +9,7 @@ import pytest
 from console.errors import LessondeskError
 from console.similarity.embeddings import load_embedder, meaning_text
 from console.similarity.model_files import find_model
-
-MODEL = "Xenova/all-MiniLM-L6-v2"
+from tests.support.models import MODEL, REVISION, copy_model
 
 
 @pytest.fixture(scope="module")
@@ -43,14 +42,19 @@ def test_a_foreign_word_does_not_make_a_text_unreadable(embedder):
 
 
 def test_a_folder_is_tagged_by_its_content(embedder, tmp_path):
-    files = find_model(MODEL)
-    for name in ("here", "there"):
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "model.onnx").symlink_to(files.model)
-        (tmp_path / name / "tokenizer.json").symlink_to(files.tokenizer)
-    here = load_embedder(str(tmp_path / "here"))
-    assert here.name == find_model(str(tmp_path / "there")).tag
+    here = load_embedder(copy_model(tmp_path / "here"))
+    assert here.name == find_model(copy_model(tmp_path / "there")).tag
     assert np.array_equal(here.embed(["Lint first"]), embedder.embed(["Lint first"]))
+
+
+def test_the_default_model_stays_at_its_revision_when_main_moves(tmp_path, monkeypatch):
+    cached = tmp_path / f"models--{MODEL.replace('/', '--')}"
+    for commit in (REVISION, "b" * 40):
+        copy_model(cached / "snapshots" / commit)
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text("b" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert find_model(MODEL).revision == REVISION
 
 
 @pytest.mark.parametrize("files", [(), ("model.onnx", "tokenizer.json")])

@@ -1,6 +1,8 @@
 import pytest
 
+from console.service.scan import scan
 from tests.support.console import LONGER, UPLOADS, driving
+from tests.support.models import MODEL, copy_model
 
 REPEAT = "Copy the lock file and install dependencies before copying the source"
 
@@ -60,3 +62,23 @@ async def test_a_member_starts_no_scan(member, repeats):
     async with driving(member, "3") as desk:
         await desk.sees("An admin can scan them")
     assert (await member.session.pulse()).unscanned
+
+
+async def test_without_the_teams_model_only_the_key_scans_and_the_model_stays(
+    team, repeats, tmp_path
+):
+    await team.call("prepare_scan", p_api_key=team.keys["lead"], p_model=MODEL)
+    admin = team.service(team.keys["lead"], embedding_model=copy_model(tmp_path / "model"))
+    async with driving(admin, "3") as desk:
+        await desk.sees("team's model", "not scanned yet")
+        await desk.press("s")
+        await desk.sees("Scanned by words: 1 cluster")
+    assert (await admin.session.pulse()).embedding_model == MODEL
+
+
+async def test_opening_the_screen_redoes_a_scan_by_words_with_the_teams_model(team, admin, repeats):
+    await team.call("prepare_scan", p_api_key=team.keys["lead"], p_model=MODEL)
+    await scan(admin)
+    async with driving(team.service(team.keys["lead"], embedding_model=MODEL), "3") as desk:
+        await desk.sees("Scanned: 1 cluster")
+    assert not (await admin.session.pulse()).needs_rescan

@@ -10,8 +10,7 @@ from console.cli.commands.transfer import DateOrder, Encoding, InputFile, report
 from console.cli.invocation import settings, usage_error
 from console.cli.output import heading, notice, say
 from console.cli.store import as_owner
-from console.config import data_dir
-from console.service.embedder import Meaning
+from console.service.embedder import ModelLoader, model_mismatch
 from console.service.models.transfers import Imported, TeamBrainCopy
 from console.setup import global_lessons
 from console.setup.team_brain_copy import copy_team_brain
@@ -69,10 +68,13 @@ def load_global(
     Examples:
         lessondesk db load-global handbook.jsonl
     """
-    meaning = Meaning(settings().embedding_model, data_dir() / "words-only", notice)
+    setting = settings().embedding_model
     with open_rows(file, RowMaker(date_order=date_order), encoding) as reading, as_owner() as owner:
         loaded = global_lessons.load_global(owner, reading.rows)
-        if embedder := asyncio.run(meaning.embedder()):
+        model, revision = global_lessons.common_model(owner)
+        if mismatch := model_mismatch(setting, model):
+            notice(f"{mismatch} Then load the file again.")
+        elif embedder := asyncio.run(ModelLoader(setting, notice).load(revision)):
             global_lessons.embed_global(owner, embedder)
     report_import(loaded)
     return loaded

@@ -28,6 +28,9 @@ async def scan(limit: Limit = None) -> dict[str, Any]:
 
     It can be stopped at any time, and goes on from there. --limit bounds the clusters of --json.
 
+    If your embedding_model is not the team's, it becomes the team's, and every lesson is embedded
+    again. With "none", the scan is by words and the team's model stays.
+
     Examples:
         lessondesk scan
         lessondesk scan --json --limit 20
@@ -35,16 +38,24 @@ async def scan(limit: Limit = None) -> dict[str, Any]:
     from console.service.scan import scan as run_scan
 
     async with connect() as service:
-        with progress() as tell:
-            found = await run_scan(service, lambda now: tell(now.step, now.done, now.total))
+        with progress() as show:
+            found = await run_scan(
+                service, lambda now: show(now.step, now.done, now.total), switch_model=True
+            )
         clusters = await _clusters(service, "duplicate", limit) if current().json else []
+    if found.switched_from:
+        say(f"The team's model is now {found.model}.")
     how = "words and meaning" if found.mode == "hybrid" else "words"
     if found.compared:
         say(f"Compared {counted(found.compared, 'lesson')} by {how}.")
     else:
         say("Nothing has changed since the last scan.")
-    say(_tally(found.duplicates, "cluster of duplicates", "clusters of duplicates", "duplicates"))
-    say(_tally(found.conflicts, "conflict", "conflicts", "duplicates --conflicts"))
+    say(
+        _count_line(
+            found.duplicates, "cluster of duplicates", "clusters of duplicates", "duplicates"
+        )
+    )
+    say(_count_line(found.conflicts, "conflict", "conflicts", "duplicates --conflicts"))
     return dict(found) | {"clusters": clusters}
 
 
@@ -70,7 +81,7 @@ async def duplicates(
     if not clusters:
         notice(f"No {'conflicts' if conflicts else 'duplicates'} are known.")
     if pulse.conflicts and not conflicts:
-        notice(_tally(pulse.conflicts, "conflict", "conflicts", "duplicates --conflicts"))
+        notice(_count_line(pulse.conflicts, "conflict", "conflicts", "duplicates --conflicts"))
     if pulse.unscanned:
         notice(f"Some lessons have not been compared yet: run `{command_line('scan')}`.")
     return {"clusters": clusters, "unscanned": pulse.unscanned}
@@ -127,7 +138,7 @@ async def _clusters(service: Service, kind: ClusterKind, limit: int | None) -> l
     return await all_rows(partial(service.duplicates.page, kind), limit, page_size=_PAGE)
 
 
-def _tally(number: int, noun: str, plural: str, arguments: str) -> str:
+def _count_line(number: int, noun: str, plural: str, arguments: str) -> str:
     return (
         f"{counted(number, noun, plural)}: see `{command_line(arguments)}`."
         if number

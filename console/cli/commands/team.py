@@ -9,12 +9,13 @@ from console.cli.invocation import current, usage_error
 from console.cli.outcomes import report
 from console.cli.output import facts, notice
 from console.cli.store import connect
+from console.service.embedder import model_mismatch
 from console.service.models import Identity
 from console.text import counted
 
 
 async def show() -> dict[str, Any]:
-    """Show the team's name, whose writes are reviewed, and when lessons go dormant.
+    """Show the team's name, whose writes are reviewed, when lessons go dormant, and its model.
 
     Examples:
         lessondesk team show
@@ -29,8 +30,12 @@ async def show() -> dict[str, Any]:
             ("Name", identity.team_name),
             ("Review", review),
             ("Window", f"{identity.window_days} days without an occurrence make a lesson dormant"),
+            ("Model", identity.embedding_model or "none yet: the first that an admin uses"),
+            ("Revision", identity.embedding_revision),
         ]
     )
+    if mismatch := model_mismatch(service.settings.embedding_model, identity.embedding_model):
+        notice(str(mismatch))
     return _settings(identity)
 
 
@@ -77,4 +82,5 @@ async def configure(
 
 
 def _settings(identity: Identity) -> dict[str, Any]:
-    return identity.model_dump(include={"team_id", "team_name", "review_all", "window_days"})
+    team = {"team_id", "team_name", "review_all", "window_days"}
+    return identity.model_dump(include=team | {"embedding_model", "embedding_revision"})

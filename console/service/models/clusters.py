@@ -40,7 +40,11 @@ class ScanProgress(Model):
 
 
 class ScanReport(Model):
+    """`model` is the one that the scan had. `switched_from` is the team's, if this replaced it."""
+
     mode: Literal["hybrid", "words"]
+    model: str | None = None
+    switched_from: str | None = None
     embedded: int
     compared: int
     duplicates: int

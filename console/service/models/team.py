@@ -22,6 +22,9 @@ class Identity(Model):
     team_name: str
     review_all: bool
     window_days: int
+    embedding_model: str | None = None
+    """The team's model: a repository's name or a folder's digest. None until an admin uses one."""
+    embedding_revision: str | None = None
     schema_version: int
     """The oldest client contract that the store serves."""
     store_version: int = 1
@@ -36,6 +39,8 @@ class Pulse(Identity):
     duplicates: int
     conflicts: int
     unscanned: bool
+    needs_rescan: bool = False
+    """Some lessons were compared without the team's model."""
     has_lessons: bool
 
 

@@ -82,7 +82,7 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         self.kind: ClusterKind = "duplicate"
         self.progress: ScanProgress | None = None
         self._keeper_id = ""
-        self._pointer = 0
+        self._compared_index = 0
         self._left_out: set[str] = set()
         self._just_opened = False
 
@@ -96,7 +96,7 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         return _revisions(shown) != _revisions(fresh)
 
     def row_opened(self, row: Cluster) -> None:
-        self._keeper_id, self._pointer, self._left_out = row.keeper_id, 0, set()
+        self._keeper_id, self._compared_index, self._left_out = row.keeper_id, 0, set()
 
     def _keeper(self, row: Cluster) -> Lesson:
         return next(lesson for lesson in row.lessons if lesson.id == self._keeper_id)
@@ -107,9 +107,9 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
     def _merging(self, row: Cluster) -> list[str]:
         return [lesson.id for lesson in self._others(row) if lesson.id not in self._left_out]
 
-    def _pointed(self, row: Cluster) -> Lesson:
+    def _compared(self, row: Cluster) -> Lesson:
         others = self._others(row)
-        return others[self._pointer % len(others)]
+        return others[self._compared_index % len(others)]
 
     def draw_row(self, row: Cluster, width: int, roomy: bool) -> styled.Lines:
         return view.cluster_row(row, width, roomy)
@@ -128,7 +128,9 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         else:
             top = styled.join(styled.line("Keeper", f"bold {styled.GOOD}"), "  ", why)
             plan = f"merges {counted(len(self._merging(row)), 'lesson')} into “{keeper.title}”"
-            body = view.compare(row, keeper, self._pointed(row), self._left_out, width, plain=plain)
+            body = view.compare(
+                row, keeper, self._compared(row), self._left_out, width, plain=plain
+            )
         if self.service.session.refusal("admin"):
             return styled.wrap(top, width) + body
         return (
@@ -195,20 +197,20 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         self.show_kind("conflict" if self.kind == "duplicate" else "duplicate")
 
     def action_next(self, row: Cluster) -> None:
-        self._pointer += 1
+        self._compared_index += 1
         self.draw_shown(new_subject=True)
 
     def action_previous(self, row: Cluster) -> None:
-        self._pointer -= 1
+        self._compared_index -= 1
         self.draw_shown(new_subject=True)
 
     def action_keeper(self, row: Cluster) -> None:
-        self._keeper_id = self._pointed(row).id
+        self._keeper_id = self._compared(row).id
         self._left_out.discard(self._keeper_id)
         self.draw_shown(new_subject=True)
 
     def action_leave_out(self, row: Cluster) -> None:
-        self._left_out ^= {self._pointed(row).id}
+        self._left_out ^= {self._compared(row).id}
         self.draw_shown()
 
     # Settling.
@@ -228,11 +230,11 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         if row.kind == "duplicate":
             self._settle(row, self._merge(row))
             return
-        falls = self._pointed(row)
-        settle = partial(self.service.duplicates.settle_conflict, self._keeper_id, falls.id)
+        loser = self._compared(row)
+        settle = partial(self.service.duplicates.settle_conflict, self._keeper_id, loser.id)
         answer = Answer("y", "remove", partial(self._settle, row, settle))
         await self.open(
-            Notice("Remove this lesson, so that the other stands?", partial(whole, falls), [answer])
+            Notice("Remove this lesson, so that the other stands?", partial(whole, loser), [answer])
         )
 
     def action_keep_apart(self, row: Cluster) -> None:
@@ -267,7 +269,9 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         super().pulse_changed()
         if self._just_opened and (pulse := self.console.pulse):
             self._just_opened = False
-            if pulse.unscanned and not self.service.session.refusal("admin"):
+            if (pulse.unscanned or pulse.needs_rescan) and not self.service.session.refusal(
+                "admin"
+            ):
                 self.action_scan(asked=False)
 
     def action_scan(self, *, asked: bool = True) -> None:
@@ -281,10 +285,15 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
             await asyncio.to_thread(import_module, "console.service.scan")
             from console.service.scan import scan
 
-            report = await scan(self.service, self._advance)
+            # A scan by words can break up clusters that the model found, so it waits for a key.
+            lacking = None if asked else await self._lacking_model()
+            report = None if lacking else await scan(self.service, self._advance)
         finally:
             self.progress = None
-        if asked or not self.console.message:
+        if report is None:
+            if not self.console.message:
+                self.console.say(f"Not scanned: you lack the team's model, {lacking}", styled.WARN)
+        elif asked or not self.console.message:
             found = (
                 counted(report.duplicates, "cluster")
                 + " and "
@@ -292,6 +301,11 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
             )
             self.console.say(f"Scanned{' by words' if report.mode == 'words' else ''}: {found}")
         self.console.changed()
+
+    async def _lacking_model(self) -> str | None:
+        """The team's model, if this console has another or none."""
+        team_model = (await self.service.session.identity()).embedding_model
+        return None if await self.service.meaning.embedder(insist=True) else team_model
 
     def _advance(self, progress: ScanProgress) -> None:
         self.progress = progress

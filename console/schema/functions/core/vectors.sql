@@ -21,6 +21,7 @@ begin
   return (coalesce(short_text(model, 'model', 300), 'unnamed'), given)::meaning;
 end $$;
 
+-- A stored vector is always of the present text, so one of the team's model is never given up.
 create function keep_vector(team uuid, subject uuid, topic text, m meaning) returns void
 language sql as $$
   insert into vectors
@@ -28,6 +29,7 @@ language sql as $$
   where m.model is not null
   on conflict (subject_id) do update
   set model = excluded.model, width = excluded.width, embedding = excluded.embedding
+  where excluded.model = vectors.model or vectors.model is distinct from team_model(team)
 $$;
 
 create function vector_of(subject uuid) returns meaning language sql stable as $$

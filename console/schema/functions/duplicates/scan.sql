@@ -1,7 +1,7 @@
 -- What a scan asks of the store. The client embeds and compares; each call here is one small step
 -- that is kept, so a scan can stop anywhere and the next one carries on.
 
--- Sends placed lessons back to wait for a scan, and with a leader its members.
+-- Marks placed lessons as unscanned again. If one leads a cluster, its members are marked too.
 create function unplace(these uuid[]) returns void language plpgsql set enable_seqscan = off as $$
 declare
   freed uuid[] := these || array(
@@ -65,23 +65,38 @@ language sql stable set enable_seqscan = off as $$
   order by 1 limit most
 $$;
 
--- Call it until it says `ready`. `p_model` is null for a scan by words.
+-- Call it until it says `ready`. `p_model` is null for a scan by words. Another model than the
+-- team's becomes the team's, as 1.0 clients expect, unless `p_switch_model` is false.
 create function public.prepare_scan(
-  p_api_key text, p_model text default null, p_request_id text default null
+  p_api_key text, p_model text default null, p_request_id text default null,
+  p_model_revision text default null, p_switch_model boolean default true
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'admin', 'prepare_scan', p_request_id);
+  switched_from text;
   stale uuid[];
 begin
   if me.replay is not null then return me.replay; end if;
+  p_model := short_text(p_model, 'model', 300);
+  p_model_revision := checked_model_revision(p_model_revision);
+  if not is_other_model(me.team_id, p_model) then
+    perform adopt_model(me, p_model, p_model_revision);
+  elsif p_switch_model then
+    switched_from := team_model(me.team_id);
+    perform switch_model(me, p_model, p_model_revision);
+  else
+    return reply(me, '{"ready": true, "other_model": true}');
+  end if;
+
   stale := stale_placements(me.team_id, p_model, 2000);
   if stale <> '{}' then
     perform unplace(stale);
     perform announce(me);
-    return reply(me, '{"ready": false}');
+    return reply(me, jsonb_build_object('ready', false, 'switched_from', switched_from));
   end if;
   return reply(me, jsonb_build_object(
-    'ready', true,
+    'ready', true, 'switched_from', switched_from,
+    'has_vectors', exists (select from vectors v where v.team_id = me.team_id and v.model = p_model),
     'unembedded', case when p_model is null then 0
       else (select count(*) from unembedded(me.team_id, p_model, first_id(), null)) end,
     'unscanned', (select count(*) from unscanned u where u.team_id = me.team_id),
@@ -122,7 +137,8 @@ begin
 end $$;
 call expose('public.list_unembedded');
 
--- `p_vectors` lists `id`, `revision` and `embedding`, of any scale. One for an old text is dropped.
+-- `p_vectors` lists `id`, `revision` and `embedding`, of any scale. One for an old text is dropped,
+-- and so are all if the model is not the team's.
 create function public.save_vectors(
   p_api_key text, p_model text, p_vectors jsonb, p_request_id text default null
 ) returns jsonb language plpgsql set enable_seqscan = off as $$
@@ -133,6 +149,8 @@ declare
 begin
   if me.replay is not null then return me.replay; end if;
   tag := required_text(p_model, 'model', 300);
+  if is_other_model(me.team_id, tag) then return reply(me, '{"saved": 0, "other_model": true}'); end if;
+  perform adopt_model(me, tag);
   with given as materialized (
     select distinct on (id) id, revision, l2_normalize(embedding::vector)::halfvec as embedding
     from jsonb_to_recordset(json_list(p_vectors, 'vectors', 1000))
@@ -188,7 +206,7 @@ begin
 end $$;
 call expose('public.list_unscanned');
 
-create function leads(lesson uuid) returns boolean language plpgsql stable as $$
+create function is_leader(lesson uuid) returns boolean language plpgsql stable as $$
 begin
   return exists (select from placements p where p.lesson_id = lesson and p.leader_id = lesson)
     and not exists (select from unscanned u where u.lesson_id = lesson);
@@ -205,16 +223,16 @@ begin
       select n.subject_id from neighbours(
         l.team_id, array(select t.name from topics t where t.team_id = l.team_id),
         draft_of(to_jsonb(l)), null) n
-      where leads(n.subject_id));
+      where is_leader(n.subject_id));
   else
     near := array(
       select subject_id from (
         select * from nearest(l.team_id, null, (tag, own)) order by cosine desc) ranked
-      where leads(subject_id) limit 50);
+      where is_leader(subject_id) limit 50);
   end if;
   return near || array(
     select other.id from lessons other
-    where other.team_id = l.team_id and other.title_key = l.title_key and leads(other.id) limit 50);
+    where other.team_id = l.team_id and other.title_key = l.title_key and is_leader(other.id) limit 50);
 end $$;
 
 -- All the leaders, a page at a time, or only those near the lesson `p_near`.
@@ -298,12 +316,15 @@ declare
   touched uuid[] := '{}';
 begin
   if me.replay is not null then return me.replay; end if;
+  if is_other_model(me.team_id, p_model) then
+    return reply(me, '{"saved": 0, "other_model": true}');
+  end if;
   for p in
     select * from jsonb_populate_recordset(null::placement, json_list(p_placements, 'placements', 1000))
   loop
     continue when exists (
       select from (select p.leader_id union select jsonb_object_keys(p.conflicts)::uuid) other(id)
-      where other.id <> p.id and (not leads(other.id)
+      where other.id <> p.id and (not is_leader(other.id)
         or (select team_id from placements where lesson_id = other.id) <> me.team_id));
     delete from unscanned u
     where u.lesson_id = p.id and u.team_id = me.team_id

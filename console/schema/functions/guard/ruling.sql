@@ -249,7 +249,7 @@ begin
   if p_force_apply and me.role < 'admin' then
     perform refuse('forbidden', 'forbidden: force_apply requires admin role', 'Queue it instead.');
   end if;
-  m := checked_meaning(p_embedding, p_model);
+  m := written_meaning(me, p_embedding, p_model);
   occurrence_ref := checked_occurrence(p_occurrence_ref);
 
   r := case when p_force_apply then unguarded(me, d) else guard(me, d, m, null) end;
@@ -318,7 +318,7 @@ begin
   perform require_state(l, 'live', 'flagged', 'retired');
   d := edited_draft(draft_of(to_jsonb(l)), p_changes);
   perform require_revision(l, p_revision, d.body);
-  return lesson_reply(me, l.id, edit(me, l, d, checked_meaning(p_embedding, p_model),
+  return lesson_reply(me, l.id, edit(me, l, d, written_meaning(me, p_embedding, p_model),
     checked_occurrence(p_occurrence_ref), coalesce(p_queue_for_review, false)));
 end $$;
 call expose('public.edit_lesson');

@@ -1,7 +1,7 @@
 -- Reading the log, and undo.
 
 create function is_undoable(e events) returns boolean language sql immutable as $$
-  select e.undone_by is null and e.action not in ('undo', 'purge')
+  select e.undone_by is null and e.action not in ('undo', 'purge', 'model')
 $$;
 
 -- Only an admin reverses an admin's decision, or anyone else's action.
@@ -52,7 +52,8 @@ begin
   if event_id is null then
     select * into e from events own
     where own.team_id = me.team_id and lower(own.actor) = lower(me.name)
-      and own.agent is not distinct from me.agent and own.undone_by is null and own.action <> 'undo'
+      and own.agent is not distinct from me.agent and own.undone_by is null
+      and own.action not in ('undo', 'model')
       and (own.action, coalesce(own.note, '')) <> ('import', mirror_note())
     order by own.id desc limit 1;
     if not found then perform refuse('not_found', 'you have nothing to undo'); end if;
@@ -73,6 +74,7 @@ begin
   elsif not is_undoable(e) then
     perform refuse('cannot_undo', case
       when e.action = 'purge' then format('event %s was a purge, which cannot be undone', e.id)
+      when e.action = 'model' then format('event %s changed the model; scan with the old one instead', e.id)
       when e.action = 'undo' then format('event %s is itself an undo; do the action again instead', e.id)
       else format('event %s was already undone, by event %s', e.id, e.undone_by) end,
       'To undo another, name its number from `lessondesk log`.');

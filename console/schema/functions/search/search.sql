@@ -168,21 +168,55 @@ begin
   return holding;
 end $$;
 
--- With a topic, which must exist, search covers it, GENERAL and the global lessons.
+-- The lessons that a search covers, as SQL about `l`. With a topic, which must exist, those are the
+-- topic's, GENERAL's and the global ones.
+create function search_conditions(me caller, filter jsonb) returns text language plpgsql stable as $$
+declare
+  conditions text := filter_sql(me, filter - 'topic' || '{"state": "live"}');
+begin
+  if not filter ? 'topic' then return conditions; end if;
+  return conditions || format(' and (l.topic in (%L, ''GENERAL'') or l.team_id = %L)',
+    (find_topic(me, filter ->> 'topic')).name, global_team());
+end $$;
+
+-- Whether a lesson that the search covers has a vector to compare with `m`. The first few vectors
+-- nearly always answer that. Only under a narrow filter are the lessons read instead.
+create function covers_a_vector(me caller, filter jsonb, m meaning) returns boolean
+language plpgsql stable set enable_seqscan = off as $$
+declare
+  most constant int := 100;
+  sample uuid[] := array(
+    select v.subject_id from vectors v
+    where v.team_id in (me.team_id, global_team()) and v.model = m.model
+      and v.width = vector_dims(m.embedding) limit most);
+  conditions text;
+  covered boolean;
+begin
+  if sample = '{}' then return false; end if;
+  conditions := search_conditions(me, filter);
+  execute format($query$
+    select exists (select from unnest($2) sampled(subject_id),
+      lateral (select from lessons l where l.id = sampled.subject_id and %s offset 0) l)
+    $query$, conditions) into covered using me, sample;
+  if covered or cardinality(sample) < most then return covered; end if;
+  execute format($query$
+    select exists (select from (select l.id from lessons l where %s offset 0) l,
+      lateral (select from vectors v
+               where v.subject_id = l.id and v.model = $2 and v.width = $3 offset 0) v)
+    $query$, conditions) into covered using me, m.model, vector_dims(m.embedding);
+  return covered;
+end $$;
+
 create function search(me caller, query text, filter jsonb, m meaning) returns setof hit
 language plpgsql stable as $$
 declare
   size int := searched_count(me.team_id);
   bar float8 := relevant_cosine(size);
   terms query_term[] := query_terms(me.team_id, query, size);
-  conditions text := filter_sql(me, filter - 'topic' || '{"state": "live"}');
+  conditions text := search_conditions(me, filter);
   topic text;
 begin
-  if filter ? 'topic' then
-    topic := (find_topic(me, filter ->> 'topic')).name;
-    conditions := conditions
-      || format(' and (l.topic in (%L, ''GENERAL'') or l.team_id = %L)', topic, global_team());
-  end if;
+  if filter ? 'topic' then topic := (find_topic(me, filter ->> 'topic')).name; end if;
   return query select * from hits(
     coalesce(case when filter <> '{}' then candidates_by_filter(me, conditions) end,
              candidates_by_words(me, conditions, terms)
@@ -197,11 +231,14 @@ create function public.search_lessons(
 ) returns jsonb language plpgsql stable as $$
 declare
   me caller := reader(p_api_key);
-  m meaning := checked_meaning(p_embedding, p_model);
+  m meaning := usable_meaning(me, p_embedding, p_model);
   sort text := one_of(p_sort, 'sort', '{relevance,recent,frequent}');
   query text := left(trimmed(p_query), 2000);
+  filter jsonb;
 begin
   if query is null then perform refuse('invalid', 'query required'); end if;
+  filter := checked_filter(p_filter);
+  if m.model is not null and not covers_a_vector(me, filter, m) then m := null; end if;
   return jsonb_build_object(
     'query', query, 'mode', case when m.model is null then 'words' else 'hybrid' end,
     'lessons', array(
@@ -210,7 +247,7 @@ begin
         'relevance', (select jsonb_object_agg(key, round(value::numeric, 4))
                       from jsonb_each_text(to_jsonb(best) - 'lesson')))
       from (
-        select h.* from search(me, query, checked_filter(p_filter), m) h
+        select h.* from search(me, query, filter, m) h
         where h.combined >= coalesce(p_min_score, 0)
         order by case sort when 'recent' then (h.lesson).updated_at end desc,
                  case sort when 'frequent' then (h.lesson).use_count end desc,

@@ -1,4 +1,4 @@
--- Members, keys and the team's settings. The client makes each key, and sends only its hash.
+-- Members and their keys. The client makes each key, and sends only its hash.
 
 -- `schema_version` is the oldest client contract that the store serves. Release 1.0 refuses any
 -- value above 1, so the store's own version has another key.
@@ -6,6 +6,7 @@ create function identity_json(me caller) returns jsonb language sql stable as $$
   select jsonb_build_object(
     'member_id', me.member_id, 'display_name', me.name, 'agent', me.agent, 'role', me.role,
     'team_id', t.id, 'team_name', t.name, 'review_all', t.review_all, 'window_days', t.window_days,
+    'embedding_model', t.embedding_model, 'embedding_revision', t.embedding_revision,
     'schema_version', 1, 'store_version', (select max(version) from migrations))
   from teams t where t.id = me.team_id
 $$;
@@ -35,6 +36,7 @@ begin
     'duplicates', open_clusters(me.team_id, 'duplicate'),
     'conflicts', open_clusters(me.team_id, 'conflict'),
     'unscanned', exists (select from unscanned u where u.team_id = me.team_id),
+    'needs_rescan', needs_rescan(me.team_id),
     'has_lessons', exists (select from lessons l where l.team_id = me.team_id));
 end $$;
 call expose('public.get_pulse');
