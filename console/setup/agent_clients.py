@@ -37,6 +37,11 @@ async def set_up(service: Service, agent: Agent, folder: Path) -> SetUp:
         files[1].add_hooks(launch)
     created = await ensure_key(service, agent)
     changed = [file.path for file in files if file.save()]
+    if launch.program != APP_NAME:
+        service.notice(
+            f"{APP_NAME} is not on your PATH. Add {Path(launch.program).parent} to it if the "
+            "agent cannot start the server."
+        )
     return SetUp(
         agent=agent,
         key_file=key_file(agent),
@@ -47,7 +52,7 @@ async def set_up(service: Service, agent: Agent, folder: Path) -> SetUp:
 
 
 def _launch(agent: Agent, project: str | None) -> Launch:
-    """The bare name where that will do, since a project's settings are shared with others."""
+    """The settings are shared, so they hold only what release 1.0 knows, and no needless path."""
     installed = Path(sysconfig.get_path("scripts")) / APP_NAME
     program = APP_NAME if shutil.which(APP_NAME) or not installed.exists() else str(installed)
     home = {"LESSONDESK_HOME": str(data_dir())} if os.environ.get("LESSONDESK_HOME") else {}

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ HOOK_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
 
 _SERVER = "lessondesk"
 _HOOK_SECONDS = 10
+_ASSIGNMENT = re.compile(r"\w+=")
 
 
 @dataclass(frozen=True)
@@ -28,17 +29,32 @@ class Launch:
     options: Mapping[str, str]
     environment: Mapping[str, str]
 
-    def arguments(self, command: str, old: Sequence[Any]) -> list[Any]:
-        """Options that the user added to the `old` arguments, such as --tools, stay."""
-        kept = list(old[old.index(command) + 1 :]) if command in old else []
+    def words(self, command: str, old: Sequence[Any]) -> list[Any]:
+        """A command line that keeps what the `old` one has: its launcher, settings and options.
+
+        The file is shared, so whatever is dropped here is lost to teammates too.
+        """
+        if command not in old:
+            old = [self.program, command]
+        kept = list(old)
         for name in self.options:
+            kept = [word for word in kept if not str(word).startswith(f"{name}=")]
             if name in kept:
                 del kept[kept.index(name) : kept.index(name) + 2]
-        return [command, *chain(*self.options.items()), *kept]
+        at = kept.index(command) if command in kept else len(kept)
+        start = [self._program_for(word) for word in kept[:at]]
+        return [*start, command, *chain(*self.options.items()), *kept[at + 1 :]]
 
     def hook_command(self, old: Sequence[str]) -> str:
-        settings = [f"{name}={shlex.quote(value)}" for name, value in self.environment.items()]
-        return " ".join([*settings, shlex.join([self.program, *self.arguments("hook", old)])])
+        assignments = list(takewhile(_ASSIGNMENT.match, old))
+        environment = dict(word.split("=", 1) for word in assignments) | dict(self.environment)
+        settings = [f"{name}={shlex.quote(value)}" for name, value in environment.items()]
+        return " ".join([*settings, shlex.join(self.words("hook", old[len(assignments) :]))])
+
+    def _program_for(self, word: Any) -> Any:
+        """Only a path of one machine is replaced: a bare name or a launcher works for everyone."""
+        path = Path(str(word))
+        return self.program if path.is_absolute() and path.name == _SERVER else word
 
 
 class AgentSettings:
@@ -52,8 +68,8 @@ class AgentSettings:
 
     def add_server(self, launch: Launch) -> None:
         server = self._part(self._part(self._settings, "mcpServers", dict), _SERVER, dict)
-        server["command"] = launch.program
-        server["args"] = launch.arguments("mcp", self._part(server, "args", list))
+        old = [server.get("command") or launch.program, *self._part(server, "args", list)]
+        server["command"], *server["args"] = launch.words("mcp", old)
         if launch.environment:
             self._part(server, "env", dict).update(launch.environment)
 
@@ -61,8 +77,8 @@ class AgentSettings:
         for event in HOOK_EVENTS:
             groups = self._part(self._part(self._settings, "hooks", dict), event, list)
             own = [hook for group in groups for hook in _hooks_of(group) if _hook_words(hook)]
-            # One that the user built into a longer command line is theirs to keep.
-            for hook in (hook for hook in own if not re.search(r"[;&|<>$]", hook["command"])):
+            # A command that needs the shell would not survive being split and joined again.
+            for hook in (hook for hook in own if not re.search(r"[;&|<>$~`#]", hook["command"])):
                 hook["command"] = launch.hook_command(_hook_words(hook))
             if not own:
                 hook = {"type": "command", "command": launch.hook_command([])}
@@ -106,7 +122,7 @@ class AgentSettings:
         return parent[name]
 
     def _refusal(self, fault: str) -> LessondeskError:
-        return LessondeskError("bad_file", f"{self.path} {fault}", "Mend it; nothing was changed.")
+        return LessondeskError("bad_file", f"{self.path} {fault}", "Fix it; nothing was changed.")
 
 
 def _hooks_of(group: Any) -> list[Any]:
@@ -120,5 +136,5 @@ def _hook_words(hook: Any) -> list[str]:
         words = shlex.split(hook["command"]) if isinstance(hook["command"], str) else []
     except (KeyError, TypeError, ValueError):
         return []
-    pairs = ((Path(program).name, command) for program, command in pairwise(words))
-    return words if (_SERVER, "hook") in pairs else []
+    before = words[: words.index("hook")] if "hook" in words else []
+    return words if _SERVER in (Path(word).name for word in before) else []

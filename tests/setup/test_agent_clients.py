@@ -77,3 +77,33 @@ def test_the_project_that_was_named_stays_with_the_agent(cli, checkout):
     cli.ok("setup", "--project", "web shop")
     assert cli.json("setup")["changed"] == []
     assert "--project 'web shop'" in (checkout / ".claude/settings.json").read_text()
+
+
+@pytest.mark.parametrize("start", ["lessondesk", "uv run lessondesk --read-only"])
+def test_setup_takes_nothing_from_a_teammates_entry(cli, checkout, home, start):
+    (checkout / ".claude").mkdir()
+    settings, servers = checkout / ".claude/settings.json", checkout / ".mcp.json"
+    hook = {"type": "command", "command": f"LESSONDESK_TOOLS=core {start} hook", "timeout": 60}
+    settings.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    program, *arguments = start.split()
+    server = {"command": program, "args": [*arguments, "mcp", "--project=web"], "env": {"A": "b"}}
+    servers.write_text(json.dumps({"mcpServers": {"lessondesk": server}}))
+
+    cli.ok("setup", env={"PATH": ""})
+    command = f"LESSONDESK_TOOLS=core LESSONDESK_HOME={home} {start} hook --agent claude-code"
+    stop = json.loads(settings.read_text())["hooks"]["Stop"]
+    assert stop == [{"hooks": [hook | {"command": command}]}]
+    assert json.loads(servers.read_text())["mcpServers"]["lessondesk"] == {
+        "command": program,
+        "args": [*arguments, "mcp", "--agent", "claude-code", "--project=web"],
+        "env": {"A": "b", "LESSONDESK_HOME": str(home)},
+    }
+
+
+def test_setup_writes_only_what_release_1_0_knows(cli, checkout):
+    cli.ok("setup", "--project", "web")
+    options = ["--agent", "claude-code", "--project", "web"]
+    server = json.loads((checkout / ".mcp.json").read_text())["mcpServers"]["lessondesk"]
+    assert (server["args"], list(server["env"])) == (["mcp", *options], ["LESSONDESK_HOME"])
+    for [group] in json.loads((checkout / ".claude/settings.json").read_text())["hooks"].values():
+        assert group["hooks"][0]["command"].endswith(f"lessondesk hook {' '.join(options)}")
