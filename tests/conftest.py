@@ -10,6 +10,7 @@ import pytest
 from console.config import Settings
 from console.setup.connect import embedded_store
 from tests.support.cli import Cli
+from tests.support.git import repository
 from tests.support.postgrest import running_postgrest
 from tests.support.site import PUBLISHABLE_KEY, Site, Team
 
@@ -109,8 +110,7 @@ def newcomer(home):
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     """The repository `shop`, which is also the working folder."""
-    folder = tmp_path / "shop"
-    (folder / ".git").mkdir(parents=True)
+    folder = repository(tmp_path / "shop")
     (folder / ".quibbler").mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)

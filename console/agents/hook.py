@@ -15,10 +15,10 @@ from console.agents.corrections import reads_as_correction
 from console.config import Settings
 from console.delivery.briefing import Briefing, length
 from console.errors import LessondeskError
-from console.projects import checkout_root
+from console.projects import RULES_PATH, checkout_root
 from console.rules.feedback_watch import feedback_watch
 from console.rules.quoting import quoted_line
-from console.rules.rules_file import RULES_PATH, read_rules
+from console.rules.rules_file import read_rules
 from console.text import sanitise_line
 
 TIME_LIMIT_SECONDS = 5

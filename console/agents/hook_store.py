@@ -1,4 +1,4 @@
-"""A hook's one visit to the store. It installs nothing, loads no model and does not try twice."""
+"""What a hook asks of the store. It installs nothing, loads no model and does not try twice."""
 
 from pathlib import Path
 
@@ -35,8 +35,7 @@ async def consult(
         else:
             file = read_rules(rules.file)
             news = [c.sentence for c in changes if c.action not in ("waiting", "kept")]
-        lessons = (
-            await trusted_lessons(service, rules.project, _MOST_LESSONS) if with_lessons else []
-        )
+        project = await rules.project()
+        lessons = await trusted_lessons(service, project, _MOST_LESSONS) if with_lessons else []
     passages = [lesson_passage(lesson) for lesson in lessons]
     return Briefing(file.passages(), passages, len(lessons) < _MOST_LESSONS), news

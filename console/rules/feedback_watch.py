@@ -13,10 +13,10 @@ from console.errors import LessondeskError
 from console.files.atomic import locked, write_atomic
 from console.files.decoding import unify_newlines
 from console.files.edited import EditedFile, appended, ending_like
-from console.projects import rules_root
+from console.projects import RULES_PATH, rules_root
 from console.rules import feedback
 from console.rules.feedback import Command, Proposal
-from console.rules.rules_file import RULES_PATH, add_accepted
+from console.rules.rules_file import add_accepted
 
 _NAMES = (".quibbler/*.txt", ".quibbler-*.txt")
 _MOST_BYTES = 200_000

@@ -17,6 +17,7 @@ from pathlib import Path
 from console.errors import LessondeskError
 from console.files.decoding import unify_newlines
 from console.files.edited import EditedFile, appended, ending_like, split_lines
+from console.projects import RULES_PATH
 from console.rules.markdown import (
     ENTRY_MARK,
     Section,
@@ -30,8 +31,6 @@ from console.rules.markdown import (
 from console.rules.mentions import without_imports
 from console.rules.quoting import quoted, quoted_line
 from console.text import text_key
-
-RULES_PATH = Path(".quibbler/rules.md")
 
 _SEPARATOR = re.compile(r"\s*(?:-{3,}\s*)?")
 

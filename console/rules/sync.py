@@ -1,17 +1,15 @@
 """A project's rules: lessons of kind `rule` whose topic is the project, and their file."""
 
 import asyncio
-import unicodedata
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from console.errors import LessondeskError, UnavailableError
-from console.projects import project_name, rules_root
-from console.rules.rules_file import RULES_PATH, Entry, RulesFile, editing, read_rules
+from console.projects import RULES_PATH, rules_root
+from console.rules.rules_file import Entry, RulesFile, editing, read_rules
 from console.rules.sync_plan import Plan, TeamRules, about_entry
 from console.service.client import Service
 from console.service.models import (
-    GENERAL,
     Changed,
     Draft,
     Lesson,
@@ -21,6 +19,7 @@ from console.service.models import (
 )
 from console.service.models.rules import RuleChange, RulesSync
 from console.service.paging import all_rows
+from console.service.projects import as_topic
 from console.text import short_id, text_key
 
 
@@ -29,40 +28,51 @@ class Rules:
 
     def __init__(self, service: Service, folder: Path | None = None) -> None:
         self._service = service
-        folder = folder or Path.cwd()
-        self.project = _as_topic(project_name(service.settings, folder)) or GENERAL
-        self.file = rules_root(service.settings, folder) / RULES_PATH
+        self._folder = folder or Path.cwd()
+        self._project: str | None = None
+
+    @cached_property
+    def file(self) -> Path:
+        return rules_root(self._service.settings, self._folder) / RULES_PATH
+
+    async def project(self) -> str:
+        """This checkout's project. It is looked up once."""
+        self._project = self._project or await self._service.projects.topic(self._folder)
+        return self._project
 
     async def projects(self) -> list[str]:
         """This checkout's project, then every other that has a rule or a proposal."""
         rules = await self._lessons(LessonFilter(kind="rule"))
         proposals = await self._submissions(None, "pending")
         topics = {rule.topic for rule in rules} | {proposal.topic for proposal in proposals}
-        return [self.project, *sorted(topics - {self.project})]
+        own = await self.project()
+        return [own, *sorted(topics - {own})]
 
     async def in_force(self, project: str | None = None) -> list[Lesson]:
-        return await self._lessons(LessonFilter(kind="rule", topic=self._topic(project)))
+        return await self._lessons(LessonFilter(kind="rule", topic=await self._topic(project)))
 
     async def proposals(self, project: str | None = None) -> list[Submission]:
         """Those that wait for an admin, oldest first. A member sees only their own."""
-        return await self._submissions(self._topic(project), "pending")
+        return await self._submissions(await self._topic(project), "pending")
 
     async def propose(
         self, rule: str, title: str | None = None, project: str | None = None, *, queue: bool = True
     ) -> Remembered:
         """Without `queue`, an admin's rule is in force at once if the guard lets it pass."""
-        draft = Draft(body=rule, title=title, topic=self._topic(project), kind="rule")
+        draft = Draft(body=rule, title=title, topic=await self._topic(project), kind="rule")
         return await self._service.writing.remember(draft, queue=queue)
 
     async def preview(self) -> RulesFile:
         """The file as a sync would leave it. Nothing is written or sent."""
         file = read_rules(self.file)
-        return Plan(file, await self._team_rules(self.project, file)).applied_to(file)
+        return Plan(file, await self._team_rules(await self.project(), file)).applied_to(file)
 
     async def sync(self, project: str | None = None) -> RulesSync:
         await self._service.session.require("viewer")
-        topic, file = self._topic(project), read_rules(self.file)
+        topic, file = await self._topic(project), read_rules(self.file)
         team = await self._team_rules(topic, file)
+        if (project or self._service.settings.project) and Plan(file, team).changes:
+            await self._service.projects.note_override(topic, self._folder)
         sent = {
             entry: await self._send(entry, rule, topic)
             for entry, rule in Plan(file, team).unsent.items()
@@ -99,7 +109,7 @@ class Rules:
         return about_entry("kept", entry, "the team has this text under another topic")
 
     async def _offer(self, entry: Entry, edited: Lesson | None, topic: str) -> Changed | Remembered:
-        """Always by way of the inbox, also for an admin: an agent can write to the file."""
+        """An entry goes to the inbox even for an admin, since an agent can write to the file."""
         draft = Draft(body=entry.body, title=entry.title or None, kind="rule", topic=topic)
         if edited:
             # The entry's text includes the recommendation.
@@ -124,8 +134,8 @@ class Rules:
                     team.earlier_texts |= {text_key(old.body): rule.id for old in story.revisions}
         return team
 
-    def _topic(self, project: str | None) -> str:
-        return _as_topic(project or "") or self.project
+    async def _topic(self, project: str | None) -> str:
+        return as_topic(project or "") or await self.project()
 
     async def _lessons(self, where: LessonFilter) -> list[Lesson]:
         return await all_rows(partial(self._service.lessons.page, where, "oldest"), page_size=100)
@@ -133,11 +143,6 @@ class Rules:
     async def _submissions(self, topic: str | None, status: str) -> list[Submission]:
         page = partial(self._service.inbox.page, status=status, topic=topic, kind="rule")
         return await all_rows(page, page_size=100)
-
-
-def _as_topic(project: str) -> str:
-    """As the store's `topic_name` spells it, since rules are told apart here by their topic."""
-    return unicodedata.normalize("NFC", " ".join(project.split())).upper()
 
 
 def proposal_outcome(reply: Remembered) -> str:

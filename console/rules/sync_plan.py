@@ -41,21 +41,21 @@ class Plan:
         self._replaced: dict[Entry, str | None] = {}
         self._present: set[str] = set()
         # Where a text is in force and was also withdrawn once, the one in force counts.
-        by_standing = sorted(team.rules.values(), key=team.is_in_force)
-        self._rules = {key: rule for rule in by_standing for key in _keys(rule_text(rule))}
+        in_force_last = sorted(team.rules.values(), key=team.is_in_force)
+        self._rules = {key: rule for rule in in_force_last for key in _keys(rule_text(rule))}
         self._proposals: dict[str, Submission] = {}
         for proposal in team.proposals:
             self._proposals.setdefault(text_key(proposal.body), proposal)
-        # Marked entries go first, so that a rule's own entry stays and a stray copy gives way.
+        # Marked entries go first, so that a rule's own entry stays and a copy is removed.
         for entry in sorted(dict.fromkeys(file.entries), key=lambda entry: not entry.is_as_synced):
-            self._settle(entry)
+            self._plan_entry(entry)
         self._missing = [rule for rule in team.in_force() if rule.id not in self._present]
         self.changes += [_about_rule("added", rule) for rule in self._missing]
 
     def applied_to(self, file: RulesFile) -> RulesFile:
         return file.changed(self._replaced, [_rendered(rule) for rule in self._missing])
 
-    def _settle(self, entry: Entry) -> None:
+    def _plan_entry(self, entry: Entry) -> None:
         key = text_key(entry.body)
         marked = self._team.rules.get(entry.rule_id or "")
         same, proposal = self._rules.get(key), self._proposals.get(key)
@@ -64,19 +64,19 @@ class Plan:
         elif same and self._team.is_in_force(same):
             self._adopt(entry, same)
         elif proposal and proposal.status == "pending":
-            self._stand_in(entry, marked)
+            self._rule_edited_by(entry, marked)
             self._report("waiting", entry, "an admin has yet to decide", proposal.id)
-        elif proposal and not _predates(proposal, entry):
-            self._conclude(entry, proposal)
+        elif proposal and not _is_older_approval(proposal, entry):
+            self._apply_decision(entry, proposal)
         elif same:
             self._follow(entry, same)
         elif not marked and key in self._team.earlier_texts:
             self._follow(entry, self._team.rules[self._team.earlier_texts[key]])
         else:
-            self.unsent[entry] = self._stand_in(entry, marked)
+            self.unsent[entry] = self._rule_edited_by(entry, marked)
 
     def _follow(self, entry: Entry, rule: Lesson) -> None:
-        """The entry holds nothing but the team's words, so it goes the way of its rule."""
+        """The entry has no edits of its own, so it is updated or removed with its rule."""
         if not self._team.is_in_force(rule):
             self._remove(entry, _why_withdrawn(rule))
         elif rule.id in self._present:
@@ -101,7 +101,7 @@ class Plan:
             self._report("kept", entry, "only its title, case or spacing is not the team's")
         self._present.add(rule.id)
 
-    def _conclude(self, entry: Entry, proposal: Submission) -> None:
+    def _apply_decision(self, entry: Entry, proposal: Submission) -> None:
         if rule := self._team.rules.get(proposal.lesson_id or ""):
             self._follow(entry, rule)
         elif proposal.status == "rejected":
@@ -111,8 +111,8 @@ class Plan:
         else:
             self._remove(entry, "withdrawn")
 
-    def _stand_in(self, entry: Entry, marked: Lesson | None) -> Lesson | None:
-        """A hand edit takes its rule's place here. Without its mark it is known by its title."""
+    def _rule_edited_by(self, entry: Entry, marked: Lesson | None) -> Lesson | None:
+        """The rule that a hand-edited entry replaces, found by its mark or else by its title."""
         titled = (r for r in self._team.in_force() if text_key(r.title) == text_key(entry.title))
         rule = marked or (None if entry.is_marked else next(titled, None))
         if rule is None or not self._team.is_in_force(rule) or rule.id in self._present:
@@ -166,7 +166,7 @@ def _says_the_same(entry: Entry, wanted: Entry) -> bool:
     return (title, body) == (wanted.title, wanted.body)
 
 
-def _predates(proposal: Submission, entry: Entry) -> bool:
+def _is_older_approval(proposal: Submission, entry: Entry) -> bool:
     """Editing a rule back to a text that was approved long ago is a new hand edit."""
     return (
         proposal.status == "approved"

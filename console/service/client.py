@@ -11,6 +11,7 @@ from console.service.inbox import Inbox
 from console.service.keys import Address
 from console.service.lessons import Lessons
 from console.service.log import Log
+from console.service.projects import Projects
 from console.service.session import Session
 from console.service.team import Team
 from console.service.writing import Writing
@@ -31,7 +32,8 @@ class Service:
 
         self.meaning = EmbeddingModel(session, settings.embedding_model, self.notice)
         self.lessons = Lessons(session, self.meaning)
-        self.writing = Writing(session, self.meaning, settings)
+        self.projects = Projects(session, settings)
+        self.writing = Writing(session, self.meaning, self.projects)
         self.curation = Curation(session)
         self.inbox = Inbox(session)
         self.duplicates = Duplicates(session)

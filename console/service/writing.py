@@ -1,18 +1,16 @@
 """Writes that carry text, and so pass the guard."""
 
-from pathlib import Path
-
-from console.config import Settings
 from console.service.embedder import EmbeddingModel
 from console.service.models import Changed, Draft, LessonStory, Remembered
+from console.service.projects import Projects
 from console.service.session import Session
 from console.service.verdicts import add_verdicts
 from console.similarity.embeddings import meaning_text
 
 
 class Writing:
-    def __init__(self, session: Session, meaning: EmbeddingModel, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, session: Session, meaning: EmbeddingModel, projects: Projects) -> None:
+        self._projects = projects
         self._session = session
         self._meaning = meaning
 
@@ -26,7 +24,7 @@ class Writing:
     ) -> Remembered:
         await self._session.require("admin" if force else "member")
         text = meaning_text(draft.title, draft.body or "", draft.recommendation)
-        fields = draft.model_dump(exclude={"topic"}) | {"jira_key": self._topic_of(draft)}
+        fields = draft.model_dump(exclude={"topic"}) | {"jira_key": await self._topic_of(draft)}
         reply = await self._session.write(
             "remember",
             Remembered,
@@ -68,13 +66,11 @@ class Writing:
         add_verdicts([*reply.matches, *reply.related], text or reply.meaning)
         return reply
 
-    def _topic_of(self, draft: Draft) -> str | None:
+    async def _topic_of(self, draft: Draft) -> str | None:
         """A rule in the default topic would reach no project."""
         if draft.topic or (draft.kind or "").strip().lower() != "rule":
             return draft.topic
-        from console.projects import project_name
-
-        return project_name(self._settings, Path.cwd())
+        return await self._projects.topic()
 
     async def _edited_text(self, lesson: str, changes: Draft) -> str | None:
         """What the lesson will say, or None when that stays as it is."""

@@ -162,14 +162,6 @@ async def test_another_teams_entries_are_never_taken_out(new_team, rule, sync, r
     assert LOGGER in rules_file.read_text()
 
 
-async def test_a_worktree_has_its_repositorys_project(admin, checkout):
-    worktree = checkout.parent / "shop-fix"
-    (worktree / "src").mkdir(parents=True)
-    (worktree / ".git").write_text(f"gitdir: {checkout}/.git/worktrees/shop-fix\n")
-    rules = Rules(admin, worktree / "src")
-    assert (rules.project, rules.file) == ("SHOP", worktree / ".quibbler/rules.md")
-
-
 async def test_export_changes_only_its_block_and_then_no_byte(cli, rule, checkout):
     agents = checkout / "AGENTS.md"
     own = b"# Agents\r\n\r\nOur own words {braces}.\r\n"

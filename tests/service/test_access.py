@@ -15,6 +15,7 @@ MEMBERS_TOO = {
     "edit_lesson",
     "link_lessons",
     "rate_lessons",
+    "record_project",
     "reinforce_lesson",
     "remember",
     "remove_lesson",
@@ -27,6 +28,7 @@ MEMBERS_TOO = {
 }
 EVERYONE = {
     "add_agent_key",
+    "find_project",
     "get_imported_lessons",
     "get_lesson",
     "get_pending_memory",

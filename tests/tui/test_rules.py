@@ -4,13 +4,7 @@ from tests.support.console import driving, queued
 
 RULE = "Never edit a merged migration."
 
-
-@pytest.fixture(autouse=True)
-def checkout(tmp_path, monkeypatch):
-    folder = tmp_path / "shop"
-    (folder / ".git").mkdir(parents=True)
-    monkeypatch.chdir(folder)
-    return folder
+pytestmark = pytest.mark.usefixtures("checkout")
 
 
 async def test_a_rule_is_added_edited_synced_and_removed(admin, checkout):

@@ -10,9 +10,9 @@ from console.cli.output import notice, say, verbatim
 from console.cli.store import connect
 from console.delivery.briefing import Briefing
 from console.delivery.prompt import base_prompt, lesson_passage, trusted_lessons
-from console.errors import UnavailableError
-from console.projects import rules_root
-from console.rules.rules_file import RULES_PATH, read_rules
+from console.errors import LessondeskError
+from console.projects import RULES_PATH, rules_root
+from console.rules.rules_file import read_rules
 from console.rules.sync import Rules
 from console.setup.agent_clients import Agent, SetUp, set_up
 from console.setup.agent_keys import refuse_demo
@@ -24,7 +24,7 @@ AgentName = Annotated[
 
 
 async def prompt() -> dict[str, Any]:
-    """Print the base prompt, the project's rules and the trusted lessons. It changes nothing.
+    """Print the base prompt, the project's rules and the trusted lessons. It writes no file.
 
     A lesson is trusted when it is live and awake, has a confidence of 0.8 or more, and an admin or
     two people vouch for it. The base prompt is ~/.quibbler/prompt.md, if you have one.
@@ -36,8 +36,11 @@ async def prompt() -> dict[str, Any]:
     try:
         async with connect() as service:
             rules = Rules(service)
-            file, lessons = await rules.preview(), await trusted_lessons(service, rules.project)
-    except UnavailableError as error:
+            file = await rules.preview()
+            lessons = await trusted_lessons(service, await rules.project())
+    except LessondeskError as error:
+        if error.code not in ("unavailable", "schema_missing"):
+            raise
         notice(f"Only the rules in {RULES_PATH} are given, unchecked. {error}")
         file = read_rules(rules_root(settings(), Path.cwd()) / RULES_PATH)
         lessons, reachable = [], False

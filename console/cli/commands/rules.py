@@ -16,9 +16,9 @@ from console.cli.store import connect, refuse_if_read_only
 from console.delivery.briefing import Briefing
 from console.delivery.prompt import rule_passage
 from console.errors import LessondeskError
+from console.projects import RULES_PATH
 from console.rules.feedback_watch import FeedbackWatch, feedback_watch
 from console.rules.marked_block import keep_block
-from console.rules.rules_file import RULES_PATH
 from console.rules.sync import Rules, proposal_outcome
 from console.service.models import Remembered
 from console.service.models.rules import RulesSync
@@ -31,7 +31,8 @@ _TONES: dict[str, Tone] = {"added": "good", "removed": "bad", "kept": "warning"}
 async def list_rules() -> dict[str, Any]:
     """List the project's rules, and the proposals that wait for an admin.
 
-    The project is the repository's name, unless --project or the setting names another.
+    The project is known by the repository's remote or first commit, unless --project or the
+    setting names another.
 
     Examples:
         lessondesk rules list
@@ -39,6 +40,7 @@ async def list_rules() -> dict[str, Any]:
     """
     async with connect() as service:
         rules = Rules(service)
+        project = await rules.project()
         in_force, proposals = await rules.in_force(), await rules.proposals()
     rows = [(short_id(rule.id), "in force", rule.title, rule.author) for rule in in_force]
     rows += [
@@ -51,8 +53,8 @@ async def list_rules() -> dict[str, Any]:
         Column("Rule", wide=True),
         Column("From", spare=True),
     ]
-    table(columns, rows, empty=f"{rules.project} has no rules. Try `lessondesk rules propose`.")
-    return {"project": rules.project, "rules": in_force, "proposals": proposals}
+    table(columns, rows, empty=f"{project} has no rules. Try `lessondesk rules propose`.")
+    return {"project": project, "rules": in_force, "proposals": proposals}
 
 
 async def propose(
@@ -101,11 +103,12 @@ async def export(
         raise usage_error(f"{RULES_PATH} takes no block", "Use `lessondesk rules sync` for it.")
     async with connect() as service:
         rules = Rules(service)
+        project = await rules.project()
         in_force = await rules.in_force()
     changed = keep_block(file, Briefing([rule_passage(rule) for rule in in_force]).text())
-    told = f"{counted(len(in_force), 'rule')} of {rules.project}"
+    told = f"{counted(len(in_force), 'rule')} of {project}"
     say(f"Wrote {told} to {file}." if changed else f"{file} is up to date, with {told}.")
-    return {"project": rules.project, "file": file, "rules": len(in_force), "changed": changed}
+    return {"project": project, "file": file, "rules": len(in_force), "changed": changed}
 
 
 async def watch(

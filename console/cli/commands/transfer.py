@@ -15,7 +15,7 @@ from console.cli.progress import progress
 from console.cli.store import connect, refuse_if_read_only
 from console.errors import LessondeskError
 from console.mirror.session import MirroredSession
-from console.projects import project_name
+from console.rules.sync import Rules
 from console.service.models.transfers import Exported, FileChange, Imported, Skipped, Synced
 from console.text import counted, short_id
 from console.transfer import exporting, importing
@@ -54,9 +54,9 @@ async def import_file(
         lessondesk import lessons.json
         lessondesk import notes.csv --topic PAY-212 --dry-run
     """
-    project = project_name(settings(), Path.cwd())
-    maker = RowMaker(topic=topic, rule_topic=project, date_order=date_order)
     async with connect() as service:
+        project = await service.projects.topic(record=False)
+        maker = RowMaker(topic=topic, rule_topic=project, date_order=date_order)
         with progress() as report:
             imported = await importing.import_file(
                 service.session,
@@ -68,6 +68,9 @@ async def import_file(
                     "Checking" if dry_run else "Importing", done, total
                 ),
             )
+        # Recorded only now, since an export may bring the repository's own record.
+        if imported.added and not dry_run and await Rules(service).in_force(project):
+            await service.projects.topic()
     report_import(imported, "Would add" if dry_run else "Added")
     if imported.added and not dry_run:
         say(Toned(f"Find the repeats among them: {command_line('scan')}", "faint"))

@@ -52,9 +52,13 @@ class RulesScreen(BrowseScreen[RuleRow]):
     def __init__(self) -> None:
         super().__init__()
         self.rules = Rules(self.service)
-        self.project = self.rules.project
+        # Both are None until the store has said which project this checkout is.
+        self.own_project: str | None = None
+        self.project: str | None = None
 
     async def fetch(self, after: str | None) -> Batch[RuleRow]:
+        self.own_project = await self.rules.project()
+        self.project = self.project or self.own_project
         return Batch(
             [*await self.rules.in_force(self.project), *await self.rules.proposals(self.project)]
         )
@@ -86,7 +90,9 @@ class RulesScreen(BrowseScreen[RuleRow]):
         return submission.present(row, row.target, None, offer, width, plain=plain)
 
     def list_title(self) -> Content:
-        here = "this checkout" if self.project == self.rules.project else None
+        if self.project is None:
+            return styled.dotted("Rules", tone="")
+        here = "this checkout" if self.project == self.own_project else None
         return styled.dotted(f"Rules of {self.project}", here, tone="")
 
     def detail_title(self, row: RuleRow) -> Content:
@@ -115,7 +121,7 @@ class RulesScreen(BrowseScreen[RuleRow]):
         )
 
     def applies(self, key: Key) -> bool:
-        return self.project == self.rules.project if key.action == "sync" else super().applies(key)
+        return self.project == self.own_project if key.action == "sync" else super().applies(key)
 
     def fits(self, key: Key, row: RuleRow) -> bool:
         return key.action == "open" or (isinstance(row, Lesson) and lesson_fits(key, row))
@@ -129,7 +135,7 @@ class RulesScreen(BrowseScreen[RuleRow]):
         if isinstance(row, Lesson):
             await open_lesson(self, row.id)
         elif isinstance(inbox := await self.go("inbox"), InboxScreen):
-            inbox.show_rule_proposals(self.project, row.id)
+            inbox.show_rule_proposals(row.topic, row.id)
 
     async def action_edit(self, row: Lesson) -> None:
         await edit_lesson(self, row)
@@ -159,7 +165,13 @@ class RulesScreen(BrowseScreen[RuleRow]):
             Field("rule", "Rule", hint="What should agents always, or never, do?", size="main"),
         ]
         await self.open(
-            Form(f"A rule for {self.project}", fields, submit, verb="Add", draft="rule")
+            Form(
+                f"A rule for {self.project or 'this project'}",
+                fields,
+                submit,
+                verb="Add",
+                draft="rule",
+            )
         )
 
     def action_sync(self) -> None:
@@ -181,7 +193,7 @@ class RulesScreen(BrowseScreen[RuleRow]):
             names = [name for name in await self.rules.projects() if typed.upper() in name.upper()]
             return [
                 Option(
-                    name, partial(choose, name), note="this checkout" * (name == self.rules.project)
+                    name, partial(choose, name), note="this checkout" * (name == self.own_project)
                 )
                 for name in names
             ]

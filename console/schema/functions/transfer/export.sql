@@ -3,7 +3,7 @@
 -- In the order of the file: a record refers only to those before it.
 create function export_sections() returns text[] language sql immutable as $$
   select '{settings,topic,lesson,merged,revision,vote,occurrence,link,rating,submission,
-           distinction}'::text[]
+           distinction,project}'::text[]
 $$;
 
 create function lesson_record(l lessons) returns jsonb language sql stable as $$

@@ -1,0 +1,100 @@
+"""The one lookup of a checkout's project, which is the topic of its rules."""
+
+import asyncio
+import unicodedata
+from pathlib import Path
+
+from console.config import Settings
+from console.errors import LessondeskError, UnavailableError
+from console.service.models import GENERAL, Model, Outcome
+from console.service.session import Session
+
+_DEMO_PROJECT = "SHOP"
+
+
+class _Checkout(Model):
+    folder: str
+    remotes: list[str]
+    first_commits: list[str] | None = None  # None until the history has been read
+    rule_ids: list[str]
+
+
+class _Project(Outcome):
+    topic: str
+    recorded: bool = True
+
+
+class Projects:
+    """Wherever `folder` is None, it is the working folder."""
+
+    def __init__(self, session: Session, settings: Settings) -> None:
+        self._session = session
+        self._settings = settings
+
+    async def topic(self, folder: Path | None = None, *, record: bool = True) -> str:
+        """The `project` setting, or else the store's topic for the checkout around `folder`.
+
+        The store records a new repository, unless `record` is off or this key may not write.
+        """
+        if named := self._settings.project or (_DEMO_PROJECT if self._settings.demo else None):
+            return as_topic(named) or GENERAL
+        origin, checkout = await asyncio.to_thread(_look_at, folder)
+        # Reading a long history is slow, and a remote that is recorded makes it needless.
+        if checkout.remotes and (found := await self._find(checkout)).recorded:
+            return found.topic
+        checkout.first_commits = await asyncio.to_thread(_first_commits, origin)
+        found = await self._find(checkout)
+        if found.recorded or not record:
+            return found.topic
+        return await self._record(checkout) or found.topic
+
+    async def note_override(self, topic: str, folder: Path | None = None) -> None:
+        """Call this before a sync under a topic that the user named.
+
+        Otherwise the rules that it leaves in the file would pass for the repository's own.
+        """
+        if not self._settings.demo:
+            origin, checkout = await asyncio.to_thread(_look_at, folder)
+            if not (checkout.remotes and (await self._find(checkout)).recorded):
+                checkout.first_commits = await asyncio.to_thread(_first_commits, origin)
+            await self._record(checkout, syncing_as=topic)
+
+    async def _find(self, checkout: _Checkout) -> _Project:
+        return await self._session.read("find_project", _Project, checkout=checkout)
+
+    async def _record(self, checkout: _Checkout, syncing_as: str | None = None) -> str | None:
+        """None if nothing was recorded. A store that takes no writes still gives its rules."""
+        if not (checkout.remotes or checkout.first_commits) or self._session.refusal("member"):
+            return None
+        try:
+            recorded = await self._session.write(
+                "record_project", _Project, needs="member", checkout=checkout, syncing_as=syncing_as
+            )
+        except UnavailableError:
+            raise
+        except LessondeskError:
+            return None
+        return recorded.topic
+
+
+def as_topic(project: str) -> str:
+    """A name as the store's `topic_name` spells it, since the client compares topics too."""
+    return unicodedata.normalize("NFC", " ".join(project.split())).upper()
+
+
+def _look_at(folder: Path | None) -> tuple[Path, _Checkout]:
+    from console import projects  # most runs need no project, and start sooner without this
+
+    root = projects.checkout_root(folder or Path.cwd())
+    origin, remotes = projects.origin_of(root)
+    return origin, _Checkout(
+        folder=as_topic(projects.folder_name(root)),
+        remotes=remotes[:100],
+        rule_ids=projects.marked_rule_ids(root)[:1000],
+    )
+
+
+def _first_commits(root: Path) -> list[str]:
+    from console import projects
+
+    return projects.first_commits(root)[:100]
