@@ -72,7 +72,7 @@ async def test_without_the_teams_model_only_the_key_scans_and_the_model_stays(
     async with driving(admin, "3") as desk:
         await desk.sees("team's model", "not scanned yet")
         await desk.press("s")
-        await desk.sees("Scanned by words: 1 cluster")
+        await desk.sees("Scanned by words: 1 cluster", "You lack")
     assert (await admin.session.pulse()).embedding_model == MODEL
 
 

@@ -286,8 +286,8 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
             from console.service.scan import scan
 
             # A scan by words can break up clusters that the model found, so it waits for a key.
-            lacking = None if asked else await self._lacking_model()
-            report = None if lacking else await scan(self.service, self._advance)
+            lacking = await self._lacking_model()
+            report = await scan(self.service, self._advance) if asked or not lacking else None
         finally:
             self.progress = None
         if report is None:
@@ -299,7 +299,9 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
                 + " and "
                 + counted(report.conflicts, "conflict")
             )
-            self.console.say(f"Scanned{' by words' if report.mode == 'words' else ''}: {found}")
+            how = " by words" if report.mode == "words" else ""
+            why = f". You lack the team's model, {lacking}" if lacking else ""
+            self.console.say(f"Scanned{how}: {found}{why}")
         self.console.changed()
 
     async def _lacking_model(self) -> str | None:
