@@ -2,19 +2,30 @@
 
 import os
 import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import psycopg
 from psycopg import sql
 
 from console.embedded.server import SUPERUSER
 from console.embedded.store import CLIENT, DATABASE, OWNER, EmbeddedStore
-from console.errors import LessondeskError
+from console.errors import LessondeskError, UnavailableError
+from console.files.atomic import replacing
+
+Connection = psycopg.Connection[tuple[object, ...]]
+
+# Lost connections, rollbacks, a lack of resources, objects in use, and shutdowns.
+_PASSING_STATES = ("08", "40", "53", "55", "57")
+_PASSING_REFUSALS = ("the database system is", "sorry, too many", "terminating connection")
 
 
 def create_database(store: EmbeddedStore, name: str = DATABASE) -> None:
-    """Its owner is no superuser, as on Supabase, so the RPCs run with no more than they need."""
-    with _as_superuser(store, "postgres") as server:
+    """As on Supabase, its owner is not a superuser, so the RPCs have only the rights they need."""
+    with as_superuser(store, "postgres") as server:
         if not server.execute("select from pg_roles where rolname = %s", [OWNER]).rowcount:
             server.execute(
                 sql.SQL("""
@@ -29,59 +40,36 @@ def create_database(store: EmbeddedStore, name: str = DATABASE) -> None:
                 )
             )
         if not server.execute("select from pg_database where datname = %s", [name]).rowcount:
-            server.execute(_naming("create database {} owner {}", name, OWNER))
-    with _as_superuser(store, name) as database:
-        database.execute(_naming("revoke temporary on database {} from public", name))
-        database.execute(_naming("create schema if not exists extensions authorization {}", OWNER))
+            server.execute(with_names("create database {} owner {}", name, OWNER))
+    with as_superuser(store, name) as database:
+        database.execute(with_names("revoke temporary on database {} from public", name))
+        database.execute(
+            with_names("create schema if not exists extensions authorization {}", OWNER)
+        )
         database.execute("create extension if not exists vector with schema extensions")
         database.execute("create extension if not exists pg_trgm with schema extensions")
 
 
 def drop_database(store: EmbeddedStore, name: str) -> None:
-    with _as_superuser(store, "postgres") as server:
-        server.execute(_naming("drop database if exists {} with (force)", name))
+    with as_superuser(store, "postgres") as server:
+        server.execute(with_names("drop database if exists {} with (force)", name))
 
 
 def allow_connections(store: EmbeddedStore) -> None:
     """An interrupted restore by release 1.0.0 leaves the database with a connection limit of 0."""
-    with _as_superuser(store, "postgres") as server:
+    with as_superuser(store, "postgres") as server:
         closed = "select from pg_database where datname = %s and datconnlimit = 0"
         if server.execute(closed, [DATABASE]).rowcount:
-            server.execute(_naming("alter database {} connection limit -1", DATABASE))
-
-
-def swap_in(store: EmbeddedStore, name: str) -> None:
-    """Make this database the store, in one transaction, and drop the one that was."""
-    outgoing = f"{DATABASE}_outgoing"
-    drop_database(store, outgoing)
-    with _as_superuser(store, "postgres") as server:
-        server.execute(_naming("alter database {} connection limit 0", DATABASE))
-        try:
-            server.execute(
-                "select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = %s",
-                [DATABASE],
-            )
-            with server.transaction():
-                server.execute(_naming("alter database {} rename to {}", DATABASE, outgoing))
-                server.execute(_naming("alter database {} rename to {}", name, DATABASE))
-        finally:
-            server.execute(_naming("alter database {} connection limit -1", DATABASE))
-    drop_database(store, outgoing)
+            server.execute(with_names("alter database {} connection limit -1", DATABASE))
 
 
 def dump(store: EmbeddedStore, file: Path) -> None:
-    """The file appears only once it is whole, and only its owner can read it."""
-    partial = file.with_name(f".{file.name}.partial")
+    """The file appears only once it is whole and on disk, and only its owner can read it."""
     try:
-        partial.touch(mode=0o600)
-        _run(
-            store, "pg_dump", DATABASE, "--format=custom", "--schema=lessondesk", "--file", partial
-        )
-        partial.replace(file)
-    except OSError as error:
-        raise LessondeskError("bad_file", f"Cannot write {file}: {error.strerror}") from None
-    finally:
-        partial.unlink(missing_ok=True)
+        with replacing(file, mode=0o600) as output:
+            _run(store, "pg_dump", DATABASE, "--format=custom", "--schema=lessondesk", to=output)
+    except LessondeskError as error:
+        raise LessondeskError("bad_file", error.message, error.hint) from None
 
 
 def load(store: EmbeddedStore, file: Path, name: str) -> None:
@@ -90,9 +78,17 @@ def load(store: EmbeddedStore, file: Path, name: str) -> None:
     )
 
 
-def _run(store: EmbeddedStore, program: str, database: str, *arguments: str | Path) -> None:
+def _run(
+    store: EmbeddedStore,
+    program: str,
+    database: str,
+    *arguments: str | Path,
+    to: TextIO | None = None,
+) -> None:
+    # Not through stdout, which pg_dump appends to: it would write its table of contents twice.
+    output = [f"--file=/dev/fd/{to.fileno()}"] if to else []
     finished = subprocess.run(
-        [store.server().program(program), "--dbname", database, *arguments],
+        [store.server().program(program), "--dbname", database, *output, *arguments],
         env={
             "PATH": os.defpath,
             "PGHOST": str(store.sockets),
@@ -101,17 +97,51 @@ def _run(store: EmbeddedStore, program: str, database: str, *arguments: str | Pa
         },
         stdin=subprocess.DEVNULL,
         capture_output=True,
+        pass_fds=[to.fileno()] if to else [],
         text=True,
         errors="replace",
     )
     if finished.returncode != 0:
         cause = next(iter(finished.stderr.splitlines()), program).rpartition("error: ")[2]
-        raise LessondeskError("bad_file", f"{program} failed: {cause}", "The store is unchanged.")
+        hint = "Run `lessondesk doctor`." if to else "The store is unchanged."
+        raise LessondeskError("bad_file", f"{program} failed: {cause}", hint)
 
 
-def _as_superuser(store: EmbeddedStore, database: str) -> psycopg.Connection[tuple[object, ...]]:
-    return psycopg.connect(store.owner_url(SUPERUSER, database), autocommit=True)
+@contextmanager
+def as_superuser(store: EmbeddedStore, database: str) -> Iterator[Connection]:
+    """In autocommit. A failure is an `UnavailableError` if it may pass, and else a store_error."""
+    try:
+        with closing(_connect(store.owner_url(SUPERUSER, database))) as connection:
+            yield connection
+    except psycopg.Error as error:
+        cause = error.diag.message_primary or str(error).splitlines()[0].rpartition("failed: ")[2]
+        cause = " ".join(cause.split())
+        if _may_pass(error):
+            raise UnavailableError(f"The store did not answer: {cause}") from None
+        raise LessondeskError(
+            "store_error", f"Postgres failed: {cause}", "Run `lessondesk doctor`."
+        ) from None
 
 
-def _naming(statement: str, *names: str) -> sql.Composed:
+def _connect(url: str) -> Connection:
+    """Waits for a server that is recovering from the crash of one of its processes."""
+    deadline = time.monotonic() + 30
+    while True:
+        try:
+            return psycopg.connect(url, autocommit=True)
+        except psycopg.OperationalError as error:
+            if "the database system is" not in str(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.05)
+
+
+def _may_pass(error: psycopg.Error) -> bool:
+    if error.sqlstate:
+        return error.sqlstate.startswith(_PASSING_STATES)
+    # A refused connection has no SQLSTATE. The server's messages are always in English.
+    refusal = str(error).partition("FATAL:")[2].strip()
+    return not refusal or refusal.startswith(_PASSING_REFUSALS)
+
+
+def with_names(statement: str, *names: str) -> sql.Composed:
     return sql.SQL(statement).format(*map(sql.Identifier, names))

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 import psutil
 
@@ -17,6 +18,7 @@ from console.embedded.sockets import SOCKET_NAME
 from console.errors import LessondeskError
 
 SUPERUSER = "postgres"
+RESTORE_HINT = "`lessondesk db restore FILE` replaces a damaged store, and keeps its files."
 
 _SETTINGS = """
 listen_addresses = ''
@@ -31,8 +33,8 @@ log_min_error_statement = panic
 log_checkpoints = off
 """
 
-# A guest cannot be told from another by the socket, so the key identifies. Who can reach the
-# socket at all is decided by its folder's mode.
+# The socket does not tell guests apart: their keys do. The mode of the socket's folder decides who
+# can connect at all.
 _ACCESS = """
 local lessondesk lessondesk_client trust
 local all all scram-sha-256
@@ -49,29 +51,29 @@ class Server:
         return installed_programs(self.account.cache, self._say) / name
 
     def create(self, password: str) -> None:
-        """Made beside its place and then moved there, so that an interrupted run leaves nothing."""
-        initdb = self.program("initdb")
-        self._say("Creating the store…")
-        fresh = self._fresh_folder()
-        password_file = fresh / "password"
-        password_file.write_text(password)
-        self._hand_over(password_file)
-        self._run(
-            initdb,
-            *("--pgdata", fresh / "data", "--username", SUPERUSER, "--pwfile", password_file),
-            *("--encoding=UTF8", "--locale=C", "--locale-provider=builtin"),
-            *("--builtin-locale=C.UTF-8", "--auth=scram-sha-256", "--data-checksums", "--no-sync"),
-        )
-        password_file.unlink()
-        with (fresh / "data" / "postgresql.conf").open("a") as settings:
-            settings.write(_SETTINGS)
-        (fresh / "data" / "pg_hba.conf").write_text(_ACCESS)
-        os.sync()  # far quicker than initdb's own sync of a thousand small files
-        if self.account.is_other_user:
-            self.data.symlink_to(fresh / "data")
-        else:
-            (fresh / "data").rename(self.data)
-            fresh.rmdir()
+        """Made in another folder and then moved, so that an interrupted run leaves no half."""
+        if self.data.is_symlink():
+            raise LessondeskError(
+                "server_failed",
+                f"The store's data is missing: {self.data} links to {self.data.readlink()}",
+                "Put that folder back, or delete the link and run `lessondesk db restore FILE`.",
+            )
+        if not self.account.is_other_user:
+            self.create_at(self.data, password)
+            return
+        with suppress(FileExistsError):
+            SYSTEM_DATA.mkdir(parents=True)
+            SYSTEM_DATA.chmod(0o711)
+        fresh = Path(tempfile.mkdtemp(dir=SYSTEM_DATA, prefix="store-"))
+        self.data.symlink_to(self._initialise(fresh, password))
+
+    def create_at(self, data: Path, password: str) -> None:
+        """Make a data folder that this server's account owns."""
+        fresh = data.with_name(f"{data.name}.new")
+        shutil.rmtree(fresh, ignore_errors=True)
+        fresh.mkdir(mode=0o700)
+        self._initialise(fresh, password).rename(data)
+        fresh.rmdir()
 
     def process(self) -> psutil.Process | None:
         """The running server. The lock file alone proves nothing: its pid may be another's now."""
@@ -91,12 +93,12 @@ class Server:
             pg_ctl, "start", "-D", self.data.resolve(), "-l", self._log, "-t120", "-o", options
         )
 
-    def stop(self) -> bool:
-        """False if it was not running."""
+    def stop(self, mode: Literal["fast", "immediate"] = "fast") -> bool:
+        """False if it was not running. An immediate stop writes nothing more to the files."""
         process = self.process()
         if process is None:
             return False
-        self._run(self.program("pg_ctl"), "stop", "-D", self.data.resolve(), "-m", "fast")
+        self._run(self.program("pg_ctl"), "stop", "-D", self.data.resolve(), "-m", mode)
         return True
 
     @property
@@ -127,20 +129,28 @@ class Server:
         self._lock_file.unlink(missing_ok=True)
         (sockets / f"{SOCKET_NAME}.lock").unlink(missing_ok=True)
 
-    def _fresh_folder(self) -> Path:
-        if self.account.is_other_user:
-            with suppress(FileExistsError):
-                SYSTEM_DATA.mkdir(parents=True)
-                SYSTEM_DATA.chmod(0o711)
-            fresh = Path(tempfile.mkdtemp(dir=SYSTEM_DATA, prefix="store-"))
-        else:
-            fresh = self.data.with_suffix(".new")
-            shutil.rmtree(fresh, ignore_errors=True)
-            fresh.mkdir(mode=0o700)
-        self._hand_over(fresh)
-        return fresh
+    def _initialise(self, fresh: Path, password: str) -> Path:
+        """Returns the data folder that it made inside the empty folder `fresh`."""
+        initdb = self.program("initdb")
+        self._say("Creating the store…")
+        self._give_to_account(fresh)
+        data, password_file = fresh / "data", fresh / "password"
+        password_file.write_text(password)
+        self._give_to_account(password_file)
+        self._run(
+            initdb,
+            *("--pgdata", data, "--username", SUPERUSER, "--pwfile", password_file),
+            *("--encoding=UTF8", "--locale=C", "--locale-provider=builtin"),
+            *("--builtin-locale=C.UTF-8", "--auth=scram-sha-256", "--data-checksums", "--no-sync"),
+        )
+        password_file.unlink()
+        with (data / "postgresql.conf").open("a") as settings:
+            settings.write(_SETTINGS)
+        (data / "pg_hba.conf").write_text(_ACCESS)
+        os.sync()  # far quicker than initdb's own sync of a thousand small files
+        return data
 
-    def _hand_over(self, path: Path) -> None:
+    def _give_to_account(self, path: Path) -> None:
         if self.account.is_other_user:
             os.chown(path, self.account.uid, self.account.gid)
 
@@ -148,5 +158,5 @@ class Server:
         finished = self.account.run([program, *arguments])
         if finished.returncode != 0:
             cause = " ".join((finished.stderr or finished.stdout).split())
-            hint = f"Its log is {self._log}." if self._log.exists() else None
+            hint = f"Its log is {self._log}. {RESTORE_HINT}" if self._log.exists() else None
             raise LessondeskError("server_failed", f"Postgres failed: {cause}", hint)

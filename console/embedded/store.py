@@ -4,6 +4,7 @@ import itertools
 import json
 import pwd
 import secrets
+import shutil
 import socket
 import time
 from collections.abc import Callable, Iterator
@@ -53,16 +54,19 @@ class Installed:
 
 
 class EmbeddedStore:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, data: Path | None = None) -> None:
         self.folder = folder
-        self.data = folder / "postgres"
+        self.data = data or folder / "postgres"
+        self.restore_marker = folder / "restoring"
+        """Exists from the start of a restore until what it made on the way is cleared up."""
         self.key_file = folder / "admin.key"
         self._state_file = folder / "state.json"
         self._schema_file = folder / "schema.json"
 
     @property
     def exists(self) -> bool:
-        return self.data.exists()
+        """Also if a restore was killed between moving the old data out and the new data in."""
+        return self.data.exists() or self._replacement().data.exists()
 
     @property
     def shared(self) -> bool:
@@ -110,7 +114,9 @@ class EmbeddedStore:
         return True
 
     def is_ready(self) -> bool:
-        return self.exists and self.is_up_to_date() and self.is_running()
+        return (
+            self.exists and self.is_up_to_date() and self.is_running() and not self._restore_died()
+        )
 
     def is_up_to_date(self) -> bool:
         """A later release's schema counts too: it serves this one, and is never installed over."""
@@ -125,19 +131,24 @@ class EmbeddedStore:
             if self.is_up_to_date():
                 return
             prepare()
-            self._keep(replace(self._state(), schema=DIGEST_OF_1_0))
-            if self.installed().version <= SCHEMA_VERSION:
-                self.record(Installed(SCHEMA_VERSION, schema_digest()))
+            self.mark_ready(keep_later=True)
+
+    def mark_ready(self, *, keep_later: bool = False) -> None:
+        """Note that the database has our schema, or with `keep_later` the later one on record."""
+        self._keep(replace(self._state(), schema=DIGEST_OF_1_0))
+        if not (keep_later and self.installed().version > SCHEMA_VERSION):
+            self.record(Installed(SCHEMA_VERSION, schema_digest()))
 
     @contextmanager
     def running(self, say: Say) -> Iterator[None]:
         """Holds the folder's lock, with the server made and started."""
         with self.locked():
+            self.settle_replacement()
             if not self._state_file.exists() and not self.exists:
                 self._keep(State(secrets.token_hex(8), secrets.token_hex(24)))
             if not self.exists:
                 self.server(say).create(self.password)
-            self._start(say)
+            self.start(say)
             yield
 
     def installed(self) -> Installed:
@@ -159,17 +170,15 @@ class EmbeddedStore:
         """Start a server that crashed. One that was stopped on purpose left no lock file."""
         if (self.data / "postmaster.pid").exists() and not self.is_running():
             with self.locked():
-                self._start(lambda _: None)
+                self.start(lambda _: None)
 
     def stop(self) -> bool:
         """False if it was not running."""
         if not self.exists:
             return False
         with self.locked():
-            stopped = self.server().stop()
-            with suppress(OSError):
-                self.sockets.rmdir()
-            return stopped
+            self.settle_replacement()
+            return self._shut_down()
 
     def share(self, shared: bool) -> None:
         with self.locked():
@@ -197,7 +206,8 @@ class EmbeddedStore:
         with FileLock(self.folder / "lock"):
             yield
 
-    def _start(self, say: Say) -> None:
+    def start(self, say: Say) -> None:
+        """The caller holds the folder's lock, as for the three methods that follow."""
         if self.is_running():
             return
         server = self.server(say)
@@ -205,6 +215,57 @@ class EmbeddedStore:
             server.stop()  # it runs, but its socket was cleared out of /tmp
         open_socket_folder(self.sockets, self.data, shared=self.shared)
         server.start(self.sockets)
+
+    def make_replacement(self, say: Say) -> "EmbeddedStore":
+        """A second, empty server beside this one. Its socket is another, so no client finds it."""
+        replacement = self._replacement()
+        self.server(say).create_at(replacement.data, self.password)
+        open_socket_folder(replacement.sockets, replacement.data, shared=False)
+        replacement.server(say).start(replacement.sockets)
+        return replacement
+
+    def swap_in_replacement(self) -> Path:
+        """Returns where the old data was set aside. Both servers are left stopped.
+
+        The new data takes the old one's real path, since the socket's path is derived from that.
+        """
+        replacement, data = self._replacement(), self.data.resolve()
+        replacement._shut_down()
+        self.server().stop("immediate")
+        aside = data.rename(unused_path(data.with_name("damaged")))
+        replacement.data.rename(data)
+        return aside
+
+    def settle_replacement(self) -> None:
+        """Finish a swap that was killed half-way, or remove a replacement that was not used."""
+        if not self.restore_marker.exists():
+            return
+        replacement = self._replacement()
+        if replacement.data.exists():
+            replacement._shut_down()
+            if not self.data.exists():
+                replacement.data.rename(self.data.resolve())
+        for unused in (replacement.data, Path(f"{replacement.data}.new")):
+            shutil.rmtree(unused, ignore_errors=True)
+
+    def _replacement(self) -> "EmbeddedStore":
+        return EmbeddedStore(self.folder, Path(f"{self.data.resolve()}.restored"))
+
+    def _shut_down(self) -> bool:
+        stopped = self.server().stop()
+        with suppress(OSError):
+            self.sockets.rmdir()
+        return stopped
+
+    def _restore_died(self) -> bool:
+        """A restore that still runs holds the lock, and the store stays in use meanwhile."""
+        if not self.restore_marker.exists():
+            return False
+        from filelock import FileLock, Timeout
+
+        with suppress(Timeout), FileLock(self.folder / "lock", timeout=0):
+            return True
+        return False
 
     def _comes_up(self) -> bool:
         """Wait for a server that is starting, recovering or shutting down."""

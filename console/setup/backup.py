@@ -1,62 +1,121 @@
-"""Backing up the embedded store, and restoring it."""
+"""Restoring the embedded store from a backup.
 
-from datetime import UTC, datetime
+The backup is loaded and upgraded beside the store, which changes in one step at the end.
+"""
+
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from console.embedded import database
-from console.embedded.store import EmbeddedStore
+from console.embedded import database, swap
+from console.embedded.damage import find_damage
+from console.embedded.store import DATABASE, EmbeddedStore, Say
 from console.errors import LessondeskError
 from console.service.keys import key_hash, new_key
-from console.setup.first_run import login_name
-from console.setup.owner import (
-    Connection,
-    connect_as_owner,
-    in_schema,
-    key_works,
-    migrate,
-    stored_version,
-)
-
-_INCOMING = "lessondesk_incoming"
+from console.setup.first_run import clear_up_restore, login_name
+from console.setup.owner import Connection, connect_as_owner, in_schema, migrate, stored_version
 
 
-def restore(store: EmbeddedStore, file: Path) -> Path:
-    """Replace the store with a backup, and return the backup made of what it held until now.
+@dataclass(frozen=True)
+class Restored:
+    previous: Path | None
+    """The backup of what the store held. A damaged store may not give one."""
+    damaged: Path | None = None
+    """Where a damaged store's files were set aside."""
 
-    The dump is loaded and migrated beside the store, which is untouched if any of that fails.
-    """
+
+def restore(store: EmbeddedStore, file: Path, say: Say = lambda _: None) -> Restored:
+    """Replace a store that exists, of whatever version and in whatever state."""
     with store.locked():
-        database.drop_database(store, _INCOMING)
-        database.create_database(store, _INCOMING)
+        store.restore_marker.touch()
         try:
-            database.load(store, file, _INCOMING)
-            with connect_as_owner(store.owner_url(database=_INCOMING)) as owner:
-                if not stored_version(owner):
-                    raise LessondeskError(
-                        "bad_file", f"{file} is not a backup of a Lessondesk store"
-                    )
-                migrate(owner)
-                owner.execute("analyze")
-                api_key = _key_for_restored(store, owner)
-            previous = store.folder / f"before-restore-{datetime.now(UTC):%Y%m%d-%H%M%S}.dump"
-            database.dump(store, previous)
-            database.swap_in(store, _INCOMING)
-            store.keep_admin_key(api_key)
+            restored = _replace(store, file, say)
+            store.mark_ready()
         finally:
-            database.drop_database(store, _INCOMING)
-    return previous
+            store.settle_replacement()
+            clear_up_restore(store)
+    return restored
 
 
-def _key_for_restored(store: EmbeddedStore, owner: Connection) -> str:
-    """The local key if the backup knows it. Else an admin gets one more, and keeps their others."""
-    local = store.admin_key() if store.key_file.exists() else ""
-    if key_works(owner, local):
-        return local
-    with in_schema(owner):
-        owner.execute(
+def _replace(store: EmbeddedStore, file: Path, say: Say) -> Restored:
+    store.settle_replacement()
+    try:
+        store.start(say)
+        if not (damage := find_damage(store)):
+            return _replace_database(store, file)
+    except LessondeskError as error:
+        if error.code not in ("server_failed", "store_error"):
+            raise
+        damage = error.message
+    say(f"The store is damaged, so its files will be replaced. {damage.rstrip('.')}.")
+    return _replace_server(store, file, say)
+
+
+def _replace_database(store: EmbeddedStore, file: Path) -> Restored:
+    database.allow_connections(store)
+    swap.drop_leftovers(store)
+    _load(store, file, store, swap.INCOMING)
+    previous = store.new_backup_file("restore")
+    with swap.writes_blocked(store) as blocker:
+        try:
+            database.dump(store, previous)
+        except LessondeskError as error:
+            blocker.execute("select")  # raises if the server went away, which is no damage
+            raise LessondeskError("store_error", error.message) from None
+        swap.swap_in(store, blocker)
+    return Restored(previous)
+
+
+def _replace_server(store: EmbeddedStore, file: Path, say: Say) -> Restored:
+    _load(store, file, store.make_replacement(say), DATABASE)
+    previous = store.new_backup_file("restore")
+    with ExitStack() as until_swapped:
+        with suppress(LessondeskError):  # the damage may be where a backup does not read
+            until_swapped.enter_context(swap.writes_blocked(store))
+            database.dump(store, previous)
+        damaged = store.swap_in_replacement()
+    store.start(say)
+    return Restored(previous if previous.exists() else None, damaged)
+
+
+def _load(store: EmbeddedStore, file: Path, server: EmbeddedStore, name: str) -> None:
+    """Load the backup into a new database of `server`, ready to take the place of `store`."""
+    database.create_database(server, name)
+    database.load(server, file, name)
+    with connect_as_owner(server.owner_url(database=name)) as owner:
+        if not stored_version(owner):
+            raise LessondeskError("bad_file", f"{file} is not a backup of a Lessondesk store")
+        migrate(owner)
+        owner.execute("analyze")
+        _admit_local_key(store, owner)
+
+
+def _admit_local_key(store: EmbeddedStore, restored: Connection) -> None:
+    """Make admin.key an admin's in the backup too, so that it works before and after the swap."""
+    api_key = store.admin_key().strip() if store.key_file.exists() else ""
+    if _is_admins(restored, api_key):
+        return
+    if not api_key or _is_refused(store, api_key):  # a key that was revoked stays revoked
+        store.keep_admin_key(api_key := new_key())
+    with in_schema(restored):
+        restored.execute(
             """insert into keys (team_id, member_id, hash)
                select team_id, id, %s from members where role = 'admin' and not revoked
-               order by name = %s desc, created_at limit 1""",
-            [key_hash(api_key := new_key()), login_name()],
+               order by name = %s desc, created_at limit 1
+               on conflict (hash) do update
+               set team_id = excluded.team_id, member_id = excluded.member_id, revoked = false""",
+            [key_hash(api_key), login_name()],
         )
-    return api_key
+
+
+def _is_refused(store: EmbeddedStore, api_key: str) -> bool:
+    """False if the store cannot tell: its key must not be overwritten on a guess."""
+    with suppress(LessondeskError), connect_as_owner(store.owner_url()) as owner:
+        return not _is_admins(owner, api_key)
+    return False
+
+
+def _is_admins(owner: Connection, api_key: str) -> bool:
+    query = """select from lessondesk.keys k join lessondesk.members m on m.id = k.member_id
+               where k.hash = %s and m.role = 'admin' and not (k.revoked or m.revoked)"""
+    return bool(owner.execute(query, [key_hash(api_key)]).rowcount)

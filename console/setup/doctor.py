@@ -1,4 +1,4 @@
-"""Checks a set-up from the settings to the model, and says how to mend what is wrong."""
+"""Checks a set-up from the settings to the model, and says how to fix what is wrong."""
 
 import asyncio
 import re
@@ -9,6 +9,8 @@ from typing import Literal
 from pydantic import SecretStr
 
 from console.config import Settings, site_config_file, user_config_file
+from console.embedded.damage import find_damage
+from console.embedded.server import RESTORE_HINT
 from console.embedded.store import Say
 from console.errors import LessondeskError, UnavailableError
 from console.files.decoding import read_text
@@ -41,6 +43,7 @@ class Check(Model):
     status: Literal["ok", "warning", "failed"]
     found: str
     mend: str | None = None
+    """How to fix it. The name is a key of `doctor --json`."""
 
 
 async def examine(load_settings: Callable[[], Settings], say: Say) -> list[Check]:
@@ -51,10 +54,15 @@ async def examine(load_settings: Callable[[], Settings], say: Say) -> list[Check
         return [_failed("settings", error)]
     files = [str(path) for path in (user_config_file(), site_config_file()) if path.exists()]
     source = " and ".join(files) or "the environment and the defaults"
+    store = await _store(settings, say)
+    data = await asyncio.to_thread(_data, settings)
+    if any(check.status == "failed" for check in data):
+        store = []  # whatever else failed, the damage is the cause
     checks = [
         _ok("settings", f"Backend {settings.store_backend}, from {source}"),
         _key_files(settings),
-        *await _store(settings, say),
+        *store,
+        *data,
     ]
     return [*checks, await _model(settings, has_team=any(c.name == "role" for c in checks))]
 
@@ -93,6 +101,21 @@ async def _store(settings: Settings, say: Say) -> list[Check]:
     if answers["tb_whoami"] == "unauthorized":
         checks += await _key(settings, say)
     return checks
+
+
+def _data(settings: Settings) -> list[Check]:
+    """Only an embedded store's files are ours to check."""
+    store = embedded_store(settings)
+    if settings.store_backend != "embedded" or not store.is_running():
+        return []
+    try:
+        damage = find_damage(store)
+    except LessondeskError as error:
+        return [Check(name="data", status="warning", found=error.message, mend="Try again.")]
+    if damage:
+        found = f"The store is damaged. {damage}"
+        return [Check(name="data", status="failed", found=found, mend=RESTORE_HINT)]
+    return [_ok("data", "No page of a table or an index is damaged")]
 
 
 async def _probe(address: Address) -> dict[str, str]:
@@ -137,17 +160,17 @@ def _rpcs(answers: dict[str, str]) -> Check:
     wrong = [rpc for rpc, code in answers.items() if code != "unauthorized"]
     if not wrong:
         return _ok("RPCs", f"All {len(answers)} are there")
-    found, mend = f"{len(wrong)} are missing, out of date or closed: {', '.join(wrong)}", _MIGRATE
+    found, fix = f"{len(wrong)} are missing, out of date or closed: {', '.join(wrong)}", _MIGRATE
     if answers["get_pulse"] == "schema_missing":
         if answers["tb_whoami"] == "schema_missing":
             found = "The schema is not installed"
         elif "tb_whoami" in wrong:
             found = "This is a Team Brain project, whose functions Lessondesk will not overwrite"
-            mend = (
+            fix = (
                 "Run `lessondesk db migrate` on a new project, then copy this one into it with "
                 "`lessondesk db import-team-brain`; existing keys keep working."
             )
-    return Check(name="RPCs", status="failed", found=found, mend=mend)
+    return Check(name="RPCs", status="failed", found=found, mend=fix)
 
 
 async def _key(settings: Settings, say: Say) -> list[Check]:

@@ -4,11 +4,13 @@ import asyncio
 import getpass
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from console.config import Settings
 from console.embedded.database import create_database, drop_database
 from console.embedded.store import DATABASE, EmbeddedStore, Say
-from console.errors import UnavailableError
+from console.embedded.swap import drop_leftovers
+from console.errors import LessondeskError, UnavailableError
 from console.schema import SCHEMA_VERSION
 from console.service.client import Service
 from console.service.keys import Address, new_key
@@ -22,12 +24,14 @@ def make_ready(store: EmbeddedStore, settings: Settings, say: Say, *, upgrade: b
     """Make, start and upgrade the store, going by its database and not by schema.json alone."""
     if store.exists and store.is_up_to_date():
         with store.running(say):
+            clear_up_restore(store)
             read_version(store)
     store.ensure_ready(say, lambda: prepare(store, settings, say, upgrade=upgrade))
 
 
 def prepare(store: EmbeddedStore, settings: Settings, say: Say, *, upgrade: bool = True) -> None:
     """With `upgrade` off, or in read-only mode, a store of an earlier version is refused."""
+    clear_up_restore(store)
     create_database(store)
     version = read_version(store)
     if version > SCHEMA_VERSION:
@@ -57,6 +61,14 @@ def prepare(store: EmbeddedStore, settings: Settings, say: Say, *, upgrade: bool
         create_team(owner, "Platform team (sample data)", "lead", api_key)
         with ThreadPoolExecutor(1) as thread:  # the caller's may be running an event loop
             thread.submit(asyncio.run, _seed(store, settings, owner)).result()
+
+
+def clear_up_restore(store: EmbeddedStore) -> None:
+    """Drop a restore's spare databases. If that fails, the next command tries again."""
+    if store.restore_marker.exists():
+        with suppress(LessondeskError):
+            drop_leftovers(store)
+            store.restore_marker.unlink()
 
 
 def login_name() -> str:

@@ -93,7 +93,7 @@ async def test_a_backup_restores_into_a_new_store_and_a_bad_one_changes_nothing(
             restore(second, cut)
         assert await bodies() == ["Pin base images"]
 
-        previous = restore(second, backup)
+        previous = restore(second, backup).previous
         await write("Tag each release")
         assert await bodies() == ["Cache wheels", "Tag each release"]
         restore(second, previous)
@@ -117,7 +117,7 @@ async def test_another_user_can_reach_the_store_only_once_it_is_shared(store):
 
 
 @as_root
-async def test_root_without_user_namespaces_runs_the_server_as_nobody(store, monkeypatch):
+async def test_root_without_user_namespaces_runs_the_server_as_nobody(store, monkeypatch, tmp_path):
     monkeypatch.setattr("console.embedded.account.shutil.which", lambda _: None)
     await write("Cache wheels")
     try:
@@ -125,6 +125,15 @@ async def test_root_without_user_namespaces_runs_the_server_as_nobody(store, mon
         store.server().process().kill()
         wait_for(lambda: not store.is_running())
         assert await bodies() == ["Cache wheels"]
+
+        url = store.client_url
+        dump(store, backup := tmp_path / "store.dump")
+        store.stop()
+        catalog = store.data / "global" / "1262"  # pg_database
+        catalog.write_bytes(b"x" * catalog.stat().st_size)
+        damaged = restore(store, backup).damaged
+        assert (store.data.is_symlink(), damaged.parent) == (True, store.data.resolve().parent)
+        assert (await bodies(), store.client_url) == (["Cache wheels"], url)
     finally:
         store.stop()
         shutil.rmtree(store.data.resolve().parent)

@@ -9,7 +9,7 @@ import typer
 from console.cli.asking import confirm
 from console.cli.invocation import settings, usage_error
 from console.cli.outcomes import command_line
-from console.cli.output import facts, heading, say, verbatim
+from console.cli.output import facts, heading, notice, say, verbatim
 from console.cli.store import refuse_if_read_only, started_store
 from console.config import save_settings, site_config_file
 from console.embedded import sharing
@@ -85,16 +85,19 @@ def backup(file: File) -> dict[str, Any]:
     Examples:
         lessondesk db backup lessons.dump
     """
-    from console.embedded.database import dump
+    from console.embedded.database import allow_connections, dump
 
     _require_embedded()
-    if not embedded_store(settings()).exists:
+    store = embedded_store(settings())
+    if not store.exists:
         raise LessondeskError("not_found", "There is no store to back up yet")
     if file.is_dir():
         raise LessondeskError("bad_file", f"{file} is a folder", "Name a file in it.")
     if file.exists():
         confirm(f"Overwrite {file}?")
-    dump(started_store(), file)
+    with store.running(notice):  # it is backed up as it is, with no upgrade first
+        allow_connections(store)
+    dump(store, file)
     size = file.stat().st_size
     say(f"Backed up the store to {file} ({size / 1e6:,.1f} MB).")
     return {"file": file, "bytes": size}
@@ -102,6 +105,8 @@ def backup(file: File) -> dict[str, Any]:
 
 def restore(file: File) -> dict[str, Any]:
     """Replace the embedded store with a backup, after asking. What it held is backed up first.
+
+    A damaged store is replaced too, and its files are set aside.
 
     Examples:
         lessondesk db restore lessons.dump
@@ -113,14 +118,20 @@ def restore(file: File) -> dict[str, Any]:
     if not file.is_file():
         raise LessondeskError("bad_file", f"There is no file {file}", "Name one from `db backup`.")
     confirm(f"Replace everything in the store with {file}?")
-    previous = restore_store(started_store(), file)
-    say(f"Restored {file}. To go back:")
-    verbatim(command_line(f"db restore {shlex.quote(str(previous))}"))
-    return {"file": file, "previous": previous}
+    store = embedded_store(settings())
+    restored = restore_store(store if store.exists else started_store(), file, notice)
+    say(f"Restored {file}.")
+    if restored.damaged:
+        say("The damaged store's files were set aside in:")
+        verbatim(str(restored.damaged))
+    if restored.previous:
+        say("To go back:")
+        verbatim(command_line(f"db restore {shlex.quote(str(restored.previous))}"))
+    return {"file": file, "previous": restored.previous, "damaged": restored.damaged}
 
 
 def _require_embedded() -> None:
-    """Where another store is configured, none is made here, and none is taken for it."""
+    """With another backend set, these commands must not make or use an embedded store."""
     if (backend := settings().store_backend) != "embedded":
         raise LessondeskError(
             "bad_setting",
@@ -136,7 +147,7 @@ def _status(store: EmbeddedStore) -> dict[str, Any]:
         "running": store.exists and store.is_running(),
         "shared": store.exists and store.shared,
         "folder": store.folder,
-        "database_url": store.client_url if store.exists else None,
+        "database_url": store.client_url if store.data.exists() else None,
     }
 
 

@@ -1,4 +1,4 @@
-"""`doctor`: prints the checks of `service.doctor`."""
+"""`doctor`: prints the checks of `setup.doctor`."""
 
 from typing import Any
 
@@ -13,9 +13,9 @@ _TONES: dict[str, Tone] = {"ok": "plain", "warning": "warning", "failed": "bad"}
 
 
 async def doctor() -> dict[str, Any]:
-    """Check the settings, connection, schema, key and model, and say how to mend each.
+    """Check the settings, connection, schema, key, data and model, and say how to fix each.
 
-    It exits 1 if a check fails, and never makes a store.
+    It exits 1 if a check fails, and never makes or upgrades a store.
 
     Examples:
         lessondesk doctor
