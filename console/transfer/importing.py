@@ -1,13 +1,15 @@
 """Sending a file's rows to the store. Each row has a key, so a second run only adds the rest."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from console.errors import UnavailableError
-from console.service.models.transfers import BatchImported, Imported, Skipped
+from console.service.log import Log
+from console.service.models.transfers import BatchImported, FileImported, Imported, Skipped
 from console.service.session import Session
 from console.transfer.batches import Item, batched
 from console.transfer.fields import RowMaker
@@ -28,29 +30,55 @@ async def import_file(
     encoding: str | None = None,
     dry_run: bool = False,
     progress: Progress | None = None,
-) -> Imported:
+) -> FileImported:
+    """The batches form one group in the log. A run that finishes an earlier one joins its group."""
     await session.require("admin")
     with open_rows(path, maker, encoding) as reading:
-        run = Import(session, dry_run=dry_run)
+        group = None if dry_run else _group_for(path, reading.total)
+        run = Import(session, dry_run=dry_run, group=group)
         try:
             await run.send(reading.rows, lambda done: progress and progress(done, reading.total))
+            if run.report.group_id:
+                await Log(session).finish_group(run.report.group_id)
         except UnavailableError as error:
             raise UnavailableError(
                 f"{error.message.rstrip('.')}, after {run.done} of {reading.total} rows",
-                "Run the import again: it adds only what is missing.",
+                _how_to_go_on(run.report.group_id),
             ) from None
+        except (KeyboardInterrupt, asyncio.CancelledError):
+            if run.report.group_id:
+                session.on_notice(f"The import is unfinished. {_how_to_go_on(run.report.group_id)}")
+            raise
     return run.report
 
 
-class Import:
-    """`mirrored` says that the rows were found in the local file, and chosen by nobody."""
+def _group_for(path: Path, rows: int) -> dict[str, str]:
+    key = hashlib.sha256(b"%d %s" % (rows, bytes(path.absolute()))).hexdigest()
+    return {"group_key": key, "group_name": path.name.encode(errors="replace").decode()}
 
-    def __init__(self, session: Session, *, dry_run: bool = False, mirrored: bool = False) -> None:
-        self.report = Imported()
+
+def _how_to_go_on(group_id: int | None) -> str:
+    undo = f" Or take it back with `lessondesk undo --group {group_id}`." if group_id else ""
+    return f"Run the import again: it adds only what is missing.{undo}"
+
+
+class Import:
+    """`mirrored` says that the rows were found in the local file, and that no person chose them."""
+
+    def __init__(
+        self,
+        session: Session,
+        *,
+        dry_run: bool = False,
+        mirrored: bool = False,
+        group: Mapping[str, str] | None = None,
+    ) -> None:
+        self.report = FileImported()
         self.done = 0
         self._session = session
         self._dry_run = dry_run
         self._mirrored = mirrored
+        self._group = group or {}
         self._would_add: set[str] = set()
 
     async def send(
@@ -91,8 +119,9 @@ class Import:
             await self._send_batch(origin, batch[len(batch) // 2 :])
             return
         if self._dry_run:
-            self._foresee(reply, batch)
+            self._count_references_to_earlier_batches(reply, batch)
         self.report.count(reply, [place for place, _ in batch])
+        self.report.group_id = reply.group_id or self.report.group_id
         self.done += len(batch)
 
     async def _call(self, origin: str | None, batch: list[Item]) -> BatchImported:
@@ -104,10 +133,10 @@ class Import:
             else {"lessons": items, "mirrored": self._mirrored}
         )
         return await self._session.write(
-            rpc, BatchImported, needs="admin", dry_run=self._dry_run, **given
+            rpc, BatchImported, needs="admin", dry_run=self._dry_run, **given, **self._group
         )
 
-    def _foresee(self, reply: BatchImported, batch: list[Item]) -> None:
+    def _count_references_to_earlier_batches(self, reply: BatchImported, batch: list[Item]) -> None:
         """In a dry run the store has forgotten the earlier batches, to which this one may refer."""
         refused = {row.index: row for row in reply.skipped}
         for index, (_, item) in enumerate(batch):

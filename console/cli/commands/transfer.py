@@ -48,7 +48,7 @@ async def import_file(
     """Import a lessons.json, a Lorekeeper backup, CSV, JSON Lines, Markdown rules or an export.
 
     The format is recognised by what the file holds. Importing it again adds only what is new, so
-    an import that was cut off can simply be repeated.
+    an import that was cut off can simply be repeated. One `undo` takes all of it back.
 
     Examples:
         lessondesk import lessons.json
@@ -72,6 +72,8 @@ async def import_file(
         if imported.added and not dry_run and await Rules(service).in_force(project):
             await service.projects.topic()
     report_import(imported, "Would add" if dry_run else "Added")
+    if imported.group_id:
+        say(Toned(f"Undo: {command_line(f'undo --group {imported.group_id}')}", "faint"))
     if imported.added and not dry_run:
         say(Toned(f"Find the repeats among them: {command_line('scan')}", "faint"))
     return {**imported.model_dump(), "dry_run": dry_run}

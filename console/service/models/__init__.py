@@ -35,11 +35,10 @@ from console.service.models.lessons import (
     Vote,
     Wording,
 )
+from console.service.models.log import Blocked, Event, EventPage, Group, Undone
 from console.service.models.stats import Day, Recurring, Stats
 from console.service.models.team import (
     ROLES,
-    Event,
-    EventPage,
     Identity,
     Key,
     Keys,
@@ -49,7 +48,6 @@ from console.service.models.team import (
     NewKey,
     Pulse,
     Role,
-    Undone,
     WindowPreview,
 )
 from console.service.models.writes import (
@@ -68,6 +66,7 @@ __all__ = [
     "GENERAL",
     "ROLES",
     "TRUSTED_CONFIDENCE",
+    "Blocked",
     "Changed",
     "Cluster",
     "ClusterKind",
@@ -80,6 +79,7 @@ __all__ = [
     "EventPage",
     "Feedback",
     "Found",
+    "Group",
     "Guarded",
     "HoldReason",
     "Identity",

@@ -1,11 +1,14 @@
-"""People, their keys, the team's settings and its log."""
+"""People, their keys and the team's settings."""
 
 from datetime import datetime
 from typing import Literal
 
-from pydantic import ConfigDict
+from console.service.models.base import Model, Outcome
 
-from console.service.models.base import Model, Outcome, Page
+# Scripts that were written for release 1.0 may import these from here.
+from console.service.models.log import Event as Event
+from console.service.models.log import EventPage as EventPage
+from console.service.models.log import Undone as Undone
 
 Role = Literal["viewer", "member", "admin"]
 ROLES: tuple[Role, ...] = ("viewer", "member", "admin")
@@ -90,31 +93,3 @@ class WindowPreview(Model):
     dormant_then: int
     would_go_dormant: int
     would_wake: int
-
-
-class Event(Model):
-    id: int
-    action: str
-    actor: str
-    agent: str | None = None
-    summary: str
-    note: str | None = None
-    lesson_id: str | None = None
-    submission_id: str | None = None
-    undoable: bool
-    undone_by: int | None = None
-    created_at: datetime
-
-
-class EventPage(Page[Event]):
-    events: list[Event]
-
-    @property
-    def rows(self) -> list[Event]:
-        return self.events
-
-
-class Undone(Outcome):
-    model_config = ConfigDict(extra="allow")
-
-    undone: Event

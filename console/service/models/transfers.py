@@ -27,6 +27,7 @@ class BatchImported(Outcome):
     unchanged: int
     also_added: dict[str, int] = {}
     skipped: list[RefusedRow]
+    group_id: int | None = None
 
 
 class Imported(Model):
@@ -50,6 +51,12 @@ class Imported(Model):
 
     def count_other(self, record_type: str, number: int) -> None:
         self.also_added[record_type] = self.also_added.get(record_type, 0) + number
+
+
+class FileImported(Imported):
+    """`group_id` undoes the whole import, and is None when it changed nothing."""
+
+    group_id: int | None = None
 
 
 class RecordPage(Model):

@@ -84,6 +84,10 @@ create function log_event(
   values (me.team_id, me.event_id, action, me.name, me.agent, me.role, summary, note, lesson, submission)
 $$;
 
+create function has_logged(me caller) returns boolean language sql stable as $$
+  select t.last_event_id = me.event_id from teams t where t.id = me.team_id
+$$;
+
 -- `{title}` stands for the event's own lesson or submission, and `{ID}` for one other lesson.
 create function summary_of(e events) returns text language sql stable as $$
   select format(

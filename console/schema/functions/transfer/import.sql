@@ -189,14 +189,26 @@ begin
     'added', cardinality(added), 'updated', updated, 'unchanged', unchanged, 'skipped', skipped);
 end $$;
 
+-- Ends one batch of an import. The batches that share a `group_key` are one group in the log.
+create function batch_reply(me caller, outcome jsonb, group_key text, group_name text) returns jsonb
+language plpgsql as $$
+declare
+  group_id bigint := add_to_group(me, 'import', group_key, group_name,
+    (outcome ->> 'added')::int + (outcome ->> 'updated')::int);
+begin
+  return reply(me, outcome || jsonb_build_object('group_id', group_id));
+end $$;
+
 create function public.import_lessons(
   p_api_key text, p_lessons jsonb, p_dry_run boolean default false,
-  p_mirrored boolean default false, p_request_id text default null
+  p_mirrored boolean default false, p_request_id text default null,
+  p_group_key text default null, p_group_name text default null
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'admin', 'import_lessons', p_request_id);
 begin
   if me.replay is not null then return me.replay; end if;
-  return reply(me, import_rows(me, p_lessons, p_dry_run is true, p_mirrored is true));
+  return batch_reply(me, import_rows(me, p_lessons, p_dry_run is true, p_mirrored is true),
+    p_group_key, p_group_name);
 end $$;
 call expose('public.import_lessons');

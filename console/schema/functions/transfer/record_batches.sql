@@ -75,7 +75,7 @@ end $$;
 -- `p_origin` names the file, and is the same for each of its batches.
 create function public.import_records(
   p_api_key text, p_records jsonb, p_origin text, p_dry_run boolean default false,
-  p_request_id text default null
+  p_request_id text default null, p_group_key text default null, p_group_name text default null
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'admin', 'import_records', p_request_id);
@@ -89,6 +89,6 @@ begin
     -- A dry run ends here, with its outcome kept and its changes gone.
     if outcome is null then raise; end if;
   end;
-  return reply(me, outcome);
+  return batch_reply(me, outcome, p_group_key, p_group_name);
 end $$;
 call expose('public.import_records');

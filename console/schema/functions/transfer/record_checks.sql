@@ -136,7 +136,7 @@ begin
   if not exists (
     select from changes c join events e on e.team_id = c.team_id and e.id = c.event_id
     where c.row_id = added and c.team_id = me.team_id
-      and e.action = 'import' and e.undone_by = latest.event_id
+      and e.action = 'import' and coalesce(c.undone_by, e.undone_by) = latest.event_id
   ) then
     return false;
   end if;

@@ -1,0 +1,88 @@
+-- A large action is a group of ordinary events, one for each batch. The log shows a group as one
+-- row, and one undo takes it back.
+
+create function group_of(e events) returns groups language sql stable as $$
+  select g from groups g where g.team_id = e.team_id and g.id = e.group_id
+$$;
+
+create function find_group(me caller, group_id bigint) returns groups language plpgsql as $$
+declare
+  g groups;
+begin
+  select * into g from groups named where named.team_id = me.team_id and named.id = group_id;
+  if not found then
+    perform refuse('not_found', format('group %s not found', group_id), 'See `lessondesk log`.');
+  end if;
+  return g;
+end $$;
+
+-- Puts this write's event into the caller's unfinished group with that key, or into a new one.
+-- Returns the group's id, which is null until some batch has changed something.
+create function add_to_group(
+  me caller, action text, work_key text, name text, lessons int, undoes bigint default null
+) returns bigint language plpgsql as $$
+declare
+  joined bigint := (
+    select g.id from groups g
+    where g.team_id = me.team_id and g.key = work_key and not g.finished
+      and g.action = add_to_group.action and g.actor = me.name);
+begin
+  if work_key is null or not has_logged(me) then return joined; end if;
+  insert into groups as g (team_id, id, action, actor, name, key, undoes, lessons, last_event_id)
+  values (me.team_id, coalesce(joined, me.event_id), action, me.name, left(one_line(name), 200),
+          required_text(work_key, 'group_key', 200), undoes, lessons, me.event_id)
+  on conflict (team_id, id) do update
+  set lessons = g.lessons + excluded.lessons, last_event_id = excluded.last_event_id
+  returning g.id into joined;
+  update events e set group_id = joined where e.team_id = me.team_id and e.id = me.event_id;
+  return joined;
+end $$;
+
+create function finish(me caller, group_id bigint) returns void language sql as $$
+  update groups g set finished = true where g.team_id = me.team_id and g.id = group_id
+$$;
+
+create function public.finish_group(p_api_key text, p_group_id bigint, p_request_id text default null)
+returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'admin', 'finish_group', p_request_id);
+begin
+  if me.replay is not null then return me.replay; end if;
+  perform finish(me, (find_group(me, p_group_id)).id);
+  perform announce(me);
+  return reply(me, '{}');
+end $$;
+call expose('public.finish_group');
+
+create function group_summary(g groups) returns text language plpgsql stable as $$
+declare
+  lessons text := to_char(g.lessons, 'FM999,999,999,990');
+  undone groups;
+begin
+  if g.action = 'import' then
+    return 'imported ' || case g.lessons
+      when 0 then '' when 1 then '1 lesson from ' else lessons || ' lessons from ' end
+      || coalesce(g.name, 'a file');
+  end if;
+  select * into undone from groups other where other.team_id = g.team_id and other.id = g.undoes;
+  return format('undid%s: %s',
+    case when g.lessons < undone.lessons then format(' %s of', lessons) end, group_summary(undone));
+end $$;
+
+-- A group as a row of the log: its latest event, speaking for all of them.
+create function group_json(me caller, g groups) returns jsonb language sql stable as $$
+  select event_json(me, latest) || jsonb_build_object(
+    'summary', group_summary(g), 'note', null,
+    'undoable', parts.undoable and may_undo(me, latest),
+    'undone_by', case when parts.undone = parts.events then parts.undone_by end,
+    'group', jsonb_build_object(
+      'id', g.id, 'name', g.name, 'events', parts.events, 'lessons', g.lessons,
+      'finished', g.finished,
+      'partly_undone', parts.undone < parts.events and (parts.undone > 0 or exists (
+        select from groups undo where undo.team_id = g.team_id and undo.undoes = g.id))))
+  from events latest, lateral (
+    select count(*) as events, count(e.undone_by) as undone, max(e.undone_by) as undone_by,
+           bool_or(is_undoable(e)) as undoable
+    from events e where e.team_id = g.team_id and e.group_id = g.id) parts
+  where latest.team_id = g.team_id and latest.id = g.last_event_id
+$$;
