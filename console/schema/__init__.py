@@ -15,10 +15,12 @@ SCHEMA_VERSION = len(_MIGRATIONS)
 
 
 def install_script() -> str:
-    """One transaction that brings any earlier store, or none, up to date."""
+    """Brings any earlier store, or none, up to date. All its changes are in one transaction."""
     return "\n".join(
         [
             "begin;",
+            _read(_FOLDER / "turn_away.sql"),
+            "commit;\n\nbegin;",
             f"set local lessondesk.version = {SCHEMA_VERSION};",
             f"set local lessondesk.rpcs = '{','.join(rpc_names())}';\n",
             _read(_FOLDER / "prologue.sql"),

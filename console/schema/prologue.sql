@@ -72,6 +72,26 @@ begin
       message = format('The store''s schema is version %s, and this Lessondesk knows %s', stored, known),
       hint = 'Upgrade Lessondesk.', detail = '{"code": "schema_newer"}';
   end if;
+  -- Waits for the calls under way. Behind something slow, such as a backup, it lets clients in
+  -- between its tries.
+  for attempt in 1..20 loop
+    exit when stored is null;
+    begin
+      set local lock_timeout = '1.5s';
+      lock table keys;
+      set local lock_timeout = 0;
+      exit;
+    exception when lock_not_available then
+      if attempt = 20 then
+        raise exception using
+          message = 'Something has kept the store busy for a minute, so nothing was changed',
+          hint = 'Wait for any backup or open transaction to end, and try again.',
+          detail = '{"code": "unavailable"}';
+      end if;
+      perform pg_sleep(1.5);
+    end;
+  end loop;
+
   for doomed in
     select 'routine ' || p.oid::regprocedure from pg_proc p
     where p.pronamespace = 'lessondesk'::regnamespace

@@ -1,6 +1,7 @@
 """What a transport does, and how the database's errors become ours."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, Protocol
 
@@ -9,8 +10,11 @@ from console.errors import LessondeskError, UnavailableError
 CALL_TIMEOUT_SECONDS = 10
 
 # Lost connections, rollbacks, lack of resources, timeouts and shutdowns: all worth another try.
-_PASSING = ("08", "40", "53", "55P03", "57", "PGRST00")
+_TEMPORARY = ("08", "40", "53", "57", "PGRST00")
+_LOCKED = "55P03"
 _NO_SUCH_RPC = ("42883", "PGRST202")
+# What a call meets if an install replaces the functions in the moment that it starts.
+_REPLACED = re.compile(r"cache lookup failed|type with OID \d+ does not exist")
 
 
 class StoreFullError(UnavailableError):
@@ -33,7 +37,9 @@ def database_error(
     if sqlstate == "P0001":
         details = _details(detail)
         return LessondeskError(details.pop("code", "refused"), message, hint or None, details)
-    if sqlstate.startswith(_PASSING):
+    if sqlstate == _LOCKED or _REPLACED.match(message):
+        return UnavailableError("The store is being upgraded", "Try again in a moment.")
+    if sqlstate.startswith(_TEMPORARY):
         return UnavailableError(f"The store did not answer: {message}")
     if sqlstate in _NO_SUCH_RPC:
         return LessondeskError(
@@ -45,7 +51,7 @@ def database_error(
         return LessondeskError(
             "forbidden",
             f"The database refused: {message}",
-            "Use the owner's database_url for `db` commands; `db migrate` mends the RPCs' grants.",
+            "Use the owner's database_url for `db` commands; `db migrate` fixes the RPCs' grants.",
         )
     if sqlstate.startswith("22"):
         return LessondeskError("invalid", message)
