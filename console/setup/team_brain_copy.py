@@ -1,6 +1,7 @@
 """Copying a Team Brain project into the store. The project is only read."""
 
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 from psycopg.types.json import Jsonb
@@ -32,6 +33,7 @@ class _TeamCopy:
         self._admins: set[str | None] = set()
         self._topics: dict[str | None, str] = {}
         self._current_revisions: dict[str | None, int] = {}
+        self._changed_at: dict[str, str] = {}
 
     def run(self) -> CopiedTeam:
         self._owner.execute("select adopt_team(%s, %s)", [self._id, self._report.name])
@@ -90,6 +92,8 @@ class _TeamCopy:
 
     def _memory(self, row: Row) -> Iterator[Item]:
         place = f"memory {row['id']}"
+        if row.get("updated_at"):
+            self._changed_at[row["id"]] = row["updated_at"]
         lesson = self._text(row) | _picked(row, "id", "updated_at", "embedding")
         lesson |= {
             "type": "lesson",
@@ -120,7 +124,7 @@ class _TeamCopy:
         if target:
             submission |= {
                 "target_id": target,
-                "target_revision": self._current_revisions.get(target, 1),
+                "target_revision": self._revision_seen(target, row),
             }
         scores = {target: 1.0} if target else {}
         scores |= _scores(row.get("match_metadata"))
@@ -129,7 +133,7 @@ class _TeamCopy:
             {
                 "id": id,
                 "state": "live",
-                "revision": self._current_revisions.get(id, 1),
+                "revision": self._revision_seen(id, row),
                 "match_type": "source_ref" if by_ref else "words",
                 "close": True,
                 "similarity": score,
@@ -137,6 +141,17 @@ class _TeamCopy:
             for id, score in scores.items()
         ]
         return submission
+
+    def _revision_seen(self, memory: str, submission: Row) -> int | None:
+        """None if the memory has changed since, so that approval stops until an admin reads it."""
+        changed_at, queued_at = self._changed_at.get(memory), submission.get("created_at")
+        if changed_at and queued_at and _time(changed_at) > _time(queued_at):
+            return None
+        return self._current_revisions.get(memory, 1)
+
+
+def _time(text: str) -> float:
+    return datetime.fromisoformat(text).timestamp()
 
 
 def _topic(row: Row) -> Row:

@@ -5,11 +5,13 @@ from contextlib import contextmanager
 
 import pytest
 
+from console import schema
 from console.errors import LessondeskError
 from console.service.keys import key_hash
 from console.setup.owner import connect_as_owner
 from console.setup.team_brain_copy import copy_team_brain
 from console.setup.team_brain_source import open_team_brain
+from tests.support.refusals import refused
 from tests.support.transfer import counts
 
 ROW = "id uuid primary key default gen_random_uuid(), created_at timestamptz default now()"
@@ -112,6 +114,35 @@ async def test_a_team_arrives_whole_and_its_keys_keep_working(site, project, key
     assert submission.matches[0].id == found.id
     await lead.inbox.approve(submission.id)
     assert (await lead.lessons.get(found.id)).body == "Clients sign in by passkey"
+
+
+async def test_a_submission_whose_target_changed_after_it_was_queued_is_stale(
+    site, project, keys, team
+):
+    run(project, "update captures set updated_at = now() + '1s' where source_ref = 'auth'")
+    copy(site, project)
+    inbox = team.service(keys["lead"]).inbox
+    [submission] = (await inbox.page()).pending
+    with refused("stale_revision"):
+        await inbox.approve(submission.id)
+    assert (await inbox.approve(submission.id, revision=2)).status == "approved"
+
+
+async def test_the_upgrade_marks_such_a_submission_that_an_earlier_release_copied(
+    site, project, keys, team
+):
+    copy(site, project)
+    inbox = team.service(keys["lead"]).inbox
+    [submission] = (await inbox.page()).pending
+    [migration] = (path for path in schema._MIGRATIONS if "team_brain_targets" in path.name)
+    team.sql(migration.read_text())
+    assert (await inbox.get(submission.id)).target_revision == 2
+
+    later = "update revisions set created_at = now() where lesson_id = %s and revision = 2"
+    team.sql(later, [submission.target_id])
+    team.sql(migration.read_text())
+    with refused("stale_revision"):
+        await inbox.approve(submission.id)
 
 
 async def test_a_second_run_copies_only_what_has_changed(site, project, keys, team):
