@@ -16,7 +16,7 @@ from console.agents.tools.base import Family, Tool, text_reply
 from console.config import APP_NAME, Settings
 from console.errors import LessondeskError
 from console.service.client import Service
-from console.service.models import ROLES, Role
+from console.service.models.team import is_below
 from console.setup.agent_keys import as_agent
 from console.setup.connect import open_service
 from console.text import sanitise_line
@@ -99,7 +99,7 @@ class _Desk:
 
     async def _list_tools(self, *_: object) -> types.ListToolsResult:
         role = await self._role()
-        usable = [t for t, _ in self._tools.values() if ROLES.index(t.needs) <= ROLES.index(role)]
+        usable = [t for t, _ in self._tools.values() if not is_below(role, t.needs)]
         return types.ListToolsResult(tools=[_described(tool, role) for tool in usable])
 
     async def _call_tool(
@@ -123,7 +123,7 @@ class _Desk:
             bug = LessondeskError("internal", f"Unexpected {type(error).__name__}: {error}")
             return family.failure(tool.name, bug)
 
-    async def _role(self) -> Role:
+    async def _role(self) -> str:
         """While the store cannot say, a member's tools are listed."""
         try:
             service = await self._service()
@@ -145,7 +145,7 @@ class _Desk:
             await service.session.close()
 
 
-def _described(tool: Tool[Any], role: Role) -> types.Tool:
+def _described(tool: Tool[Any], role: str) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description,

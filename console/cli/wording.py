@@ -1,7 +1,6 @@
 """Printing lessons' words: whole, in one line, and against each other."""
 
 from datetime import UTC, datetime
-from typing import Any
 
 from console.cli.output import on_terminal, say
 from console.cli.parts import Part, Tone, Toned
@@ -38,13 +37,6 @@ def when(moment: datetime) -> str:
 
 def dotted(*words: str | bool | None) -> str:
     return " · ".join(word for word in words if isinstance(word, str) and word)
-
-
-def label_text(label: str | list[str] | dict[str, Any] | None) -> str:
-    """A category, tags or axes, the last as `--axis` takes them."""
-    if isinstance(label, dict):
-        return " ".join(f"{axis}={label_text(v).replace(', ', ',')}" for axis, v in label.items())
-    return ", ".join(label) if isinstance(label, list) else label or ""
 
 
 def link_line(link: Link, seen_from: str) -> str:

@@ -86,6 +86,7 @@ def _lesson(row: LessonRow) -> dict[str, Any]:
         "score": 5,
         "recurrence_count": 1,
         "dormant": False,
+        "actions": ["vote", "remove"],
         **dict.fromkeys(("created_at", "updated_at", "last_occurred_at"), created_at),
         **row.model_dump(exclude_none=True),
     }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from console.errors import LessondeskError
 from console.service.models import Decision, Draft, Submission, SubmissionPage
 from console.service.session import Session
 from console.service.verdicts import judge_submissions
@@ -39,8 +40,11 @@ class Inbox:
         await judge_submissions(page.pending)
         return page
 
-    async def get(self, submission: str) -> Submission:
-        found = await self._session.read("get_pending_memory", Submission, pending_id=submission)
+    async def get(self, submission: str, *, target: str | None = None) -> Submission:
+        """With `target`, its `approval` is the one in place of that lesson."""
+        found = await self._session.read(
+            "get_pending_memory", Submission, pending_id=submission, target=target
+        )
         await judge_submissions([found])
         return found
 
@@ -68,6 +72,27 @@ class Inbox:
             revision=revision,
             keep_both=keep_both,
             changes=changes,
+        )
+
+    async def approve_as_previewed(
+        self, submission: Submission, *, note: str | None = None, changes: Draft | None = None
+    ) -> Decision:
+        """Do exactly what its `approval` says, or be refused with `stale_revision`.
+
+        `changes` edits the text and labels that the preview showed.
+        """
+        preview = submission.approval
+        if preview is None:
+            raise LessondeskError("already_decided", f"It is already {submission.status}")
+        return await self._decide(
+            "approve_pending_memory",
+            submission.id,
+            note=note,
+            target=preview.target_id,
+            revision=preview.revision,
+            keep_both=preview.effect == "add",
+            changes=changes,
+            digest=preview.digest,
         )
 
     async def reject(self, submission: str, note: str | None = None) -> Decision:

@@ -96,5 +96,5 @@ def _all_blocked(undone: Undone) -> LessondeskError:
         "cannot_undo",
         f"group {undone.group_id} cannot be undone: {first.reason}{more}",
         f"Undo event {first.obstacle} first." if first.obstacle else None,
-        {"obstacle": first.obstacle, "blocked": undone.blocked},
+        {"group_id": undone.group_id, "obstacle": first.obstacle, "blocked": undone.blocked},
     )

@@ -12,7 +12,8 @@ from pydantic import BaseModel, ValidationError
 
 from console.errors import LessondeskError, UnavailableError
 from console.schema import SCHEMA_VERSION, newer_store_error, older_store_error
-from console.service.models import ROLES, Identity, Outcome, Pulse, Role
+from console.service.models import Identity, Outcome, Pulse, Role
+from console.service.models.team import is_below
 from console.service.transports.base import StoreFullError, Transport
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -100,7 +101,7 @@ class Session:
         return identity
 
     def _role_refusal(self, needs: Role) -> LessondeskError | None:
-        if self._identity is None or ROLES.index(self._identity.role) >= ROLES.index(needs):
+        if self._identity is None or not is_below(self._identity.role, needs):
             return None
         message = "admin only" if needs == "admin" else "viewer role is read-only"
         return LessondeskError(

@@ -26,5 +26,20 @@ async def judge_submissions(submissions: Iterable[Submission]) -> None:
     def judge_each() -> None:
         for submission in submissions:
             add_verdicts(submission.matches, submission.meaning)
+            _sharpen_why(submission)
 
     await asyncio.to_thread(judge_each)
+
+
+def _sharpen_why(submission: Submission) -> None:
+    """The store can say that a text is close to a lesson, but not whether it contradicts that."""
+    why, match = submission.why, submission.previewed
+    if match is None:
+        return
+    if why.label in ("similar", "update") and match.cause:
+        why.label, why.text = "conflict", match.cause.summary
+    elif why.label in ("similar", "update") and match.verdict == "duplicate":
+        why.label = "duplicate"
+        why.text = f"it repeats a live lesson ({match.similarity:.0%} alike)"
+    elif why.label in ("edit", "rule", "override") and match.cause:
+        why.text = f"{why.text}; {match.cause.summary}"

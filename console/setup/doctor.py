@@ -183,7 +183,7 @@ async def _key(settings: Settings, say: Say) -> list[Check]:
     return [
         _ok("schema", f"Version {me.store_version}"),
         _ok("key", f"Belongs to {holder}, of {me.team_name}"),
-        _ok("role", f"{me.role.capitalize()}, who {_MAY[me.role]}"),
+        _ok("role", ", who ".join(filter(None, (me.role.capitalize(), _MAY.get(me.role))))),
     ]
 
 

@@ -43,7 +43,8 @@ def is_an_export(path: Path) -> bool:
     """Whether the file begins as an export of either format does."""
     with suppress(LessondeskError, ValueError, RecursionError), open_source(path) as source:
         first = next(source.lines(), "").strip()
-        return first == ",".join(table.COLUMNS) or export_format.is_header(json.loads(first))
+        is_table = first.startswith(",".join(table.FIRST_COLUMNS))
+        return is_table or export_format.is_header(json.loads(first))
     return False
 
 

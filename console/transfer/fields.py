@@ -7,8 +7,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, get_args
 
+from console.service.models import Draft, Kind
 from console.service.models.transfers import Skipped
 from console.text import text_key
 from console.transfer import values
@@ -16,10 +17,10 @@ from console.transfer.dates import DateReader
 from console.transfer.rows import BadRowError, DateOrder, LessonRow
 
 MAX_NESTING = 64
-KINDS = ("research", "decision", "note", "learning", "rule")
+KINDS = get_args(Kind)
 
 # Each field's names, best first. When a record has two of them, the other is kept as an extra.
-_NAMES = {
+_NAMES: dict[str, tuple[str, ...]] = {
     "source_id": ("id", "source_id", "uuid", "lesson_id"),
     "topic": ("topic", "jira_key", "project"),
     "title": ("title", "name", "summary"),
@@ -37,12 +38,11 @@ _NAMES = {
     "downvotes": ("downvotes", "down_votes"),
     "created_at": ("created_at", "created", "date"),
     "updated_at": ("updated_at", "updated"),
-} | {
+}
+_NAMES |= {
     name: (name,)
-    for name in (
-        *("kind", "category", "source_ref", "state", "confidence", "score"),
-        *("accuracy", "accuracy_count", "axes", "extras"),
-    )
+    for name in (*Draft.model_fields, "state", "confidence", "score", "accuracy", "accuracy_count")
+    if name not in _NAMES
 }
 _FIELD_OF = {name: field for field, names in reversed(_NAMES.items()) for name in names}
 # Vectors are made again by `scan`, and another system's team means nothing here.

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from console.service.models import Draft
 from console.service.models.transfers import Skipped
 
 DateOrder = Literal["dmy", "mdy"]
@@ -14,20 +15,14 @@ class PlacedRow(BaseModel):
     place: str = Field(default="", exclude=True)
 
 
-class LessonRow(PlacedRow):
+class LessonRow(PlacedRow, Draft):
     """A lesson from another system or a person's file. The store fills in what is left out."""
 
     import_key: str
     source_id: str | None = None
-    topic: str | None = None
     kind: str = "learning"
-    title: str | None = None
     body: str
-    recommendation: str | None = None
-    context: str | None = None
-    category: str | None = None
     tags: list[str] = Field(default_factory=list)
-    source_ref: str | None = None
     author: str | None = None
     state: Literal["live", "removed"] = "live"
     confidence: float | None = None
@@ -40,7 +35,6 @@ class LessonRow(PlacedRow):
     use_count: int | None = None
     created_at: datetime | None = None
     updated_at: datetime | None = None
-    axes: dict[str, Any] | None = None
     extras: dict[str, Any] = Field(default_factory=dict)
 
 

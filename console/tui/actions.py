@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
-from console.service.models import Guarded, Outcome
+from console.service.models import Blocked, Guarded, Outcome, Undone
 from console.tui import styled_text as styled
 
 Call = Callable[[], Awaitable[Outcome]]
@@ -59,6 +59,8 @@ class Actions:
         self.failures: list[LessondeskError] = []
         """Refusals since `finish` was called, which the screen had no time to show."""
         self._finishing = False
+        self.blocked: dict[int, list[Blocked]] = {}
+        """By group, what its undo had to leave as it is."""
 
     @property
     def under_way(self) -> int:
@@ -73,7 +75,13 @@ class Actions:
     def undo(self, event_id: int | None = None) -> None:
         """Undo the event named, or else the last key's changes, even if they are under way."""
         step = self._steps.pop() if self._steps and event_id is None else None
-        self._start(self._undo_step(step) if step else self._undo_event(event_id))
+        if step:
+            self._start(self._undo_step(step))
+        else:
+            self._start(self._undo_group(None) if event_id is None else self._undo_event(event_id))
+
+    def undo_group(self, group_id: int) -> None:
+        self._start(self._undo_group(group_id))
 
     async def finish(self) -> None:
         self._finishing = True
@@ -127,12 +135,34 @@ class Actions:
         if count > 1:
             self._reporter.say(f"Undid all {count} decisions")
 
-    async def _undo_event(self, event_id: int | None) -> None:
-        outcome = await self._service.log.undo(event_id)
+    async def _undo_event(self, event_id: int) -> None:
+        self._report_undo(await self._service.log.undo(event_id))
+
+    async def _undo_group(self, group_id: int | None) -> None:
+        """Without a group, the latest action from before this console was opened."""
+
+        def show_progress(done: int, total: int) -> None:
+            self._reporter.say(f"Undoing: {done:,} of {total:,} lessons", styled.WARN)
+
+        try:
+            outcome = await self._service.log.undo_group(group_id, show_progress)
+        except LessondeskError as error:
+            if "blocked" in error.details:
+                self.blocked[error.details["group_id"]] = error.details["blocked"]
+            raise
+        self._report_undo(outcome)
+
+    def _report_undo(self, outcome: Undone) -> None:
         self._steps = [
             step for step in self._steps if [n for n, _ in step.events] != [outcome.undone.id]
         ]
-        self._reporter.say(_summary(outcome))
+        if outcome.group_id:
+            self.blocked[outcome.group_id] = outcome.blocked
+        if outcome.blocked:
+            told = f"{_summary(outcome)}. {outcome.blocked_heading}: see the Log"
+            self._reporter.say(told, styled.WARN)
+        else:
+            self._reporter.say(_summary(outcome))
 
     def _fail(self, error: LessondeskError) -> None:
         self._reporter.complain(error)

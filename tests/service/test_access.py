@@ -22,6 +22,7 @@ MEMBERS_TOO = {
     "restore_lesson",
     "restore_memory",
     "undo_event",
+    "undo_group",
     "unlink_lessons",
     "upsert_initiative",
     "vote_lesson",

@@ -81,15 +81,12 @@ async def test_rejecting_a_change_of_tags_does_not_reject_the_lessons_text(admin
     assert (await member.writing.edit(lesson, Draft(recommendation="Weekly"))).result == "changed"
 
 
-async def test_a_repeat_adds_its_tags_and_keeps_the_first_sender_from_withdrawing_it(
-    team, admin, member
-):
-    await member.writing.remember(Draft(body="Cache wheels", tags=["a"]), queue=True)
+async def test_a_repeat_keeps_the_first_sender_from_withdrawing_it(team, admin, member):
+    await member.writing.remember(Draft(body="Cache wheels"), queue=True)
     other = await team.join("other")
-    await other.writing.remember(Draft(body="cache wheels", tags=["b"]), queue=True)
+    await other.writing.remember(Draft(body="cache wheels"), queue=True)
     await other.writing.remember(Draft(body="Cache wheels", context="CI is slow"), queue=True)
-    rows = (await admin.inbox.page()).pending
-    assert [(row.repeats, row.tags) for row in rows] == [(2, ["a", "b"]), (1, [])]
+    assert [row.repeats for row in (await admin.inbox.page()).pending] == [2, 1]
     with refused("cannot_undo", "someone else"):
         await member.log.undo()
 

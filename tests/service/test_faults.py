@@ -50,16 +50,6 @@ async def test_a_dropped_connection_is_replaced(team, admin):
     assert (await admin.writing.remember(Draft(body="Pin base images"))).result == "inserted"
 
 
-async def test_a_client_refuses_a_schema_newer_than_it_knows(team, admin):
-    team.sql("insert into migrations values (999, 'future')")
-    try:
-        with refused("schema_newer", "Upgrade"):
-            await admin.lessons.stats()
-    finally:
-        with team.site.superuser() as server:
-            server.execute("delete from lessondesk.migrations where version = 999")
-
-
 @pytest.mark.parametrize("backend", ["postgres"])
 async def test_a_broken_database_url_is_named_without_its_password(team):
     service = team.service(team.keys["lead"], database_url="postgres//app:hunter2@db")

@@ -70,6 +70,29 @@ async def test_edit_then_approve(admin, lesson, conflict):
     assert (await admin.lessons.get(lesson)).body == f"{LONGER} Measured."
 
 
+async def test_the_editor_opens_on_what_approval_would_store(team, admin, member):
+    lesson = await team.write(UPLOADS, title="Upload limit", tags=["old"])
+    await queued(member, LONGER, tags=["new"])
+    async with driving(admin, "e") as desk:
+        await desk.sees("Upload limit", "old, new")
+        await desk.press(*["tab"] * 5, "end", "ctrl+u", "x", "ctrl+s")
+        await desk.sees("Nothing waits")
+    stored = await admin.lessons.get(lesson)
+    assert (stored.title, stored.tags) == ("Upload limit", ["x"])
+
+
+async def test_a_refused_row_comes_back_with_the_match_that_was_chosen(team, admin, member, lesson):
+    other = await team.write(UPLOADS.replace("public", "old"), title="Old gateway")
+    await queued(member, LONGER)
+    await queued(member, "Cache the wheels.")
+    async with driving(admin, "m") as desk:
+        await admin.writing.edit(other, Draft(tags=["unseen"]))
+        await desk.press("a")
+        await desk.sees("fresh diff", "replaces revision 1 of “Old gateway”")
+        await desk.press("a")
+    assert (await admin.lessons.get(other)).body == LONGER
+
+
 async def test_the_chosen_match_is_the_one_replaced(team, admin, member, lesson):
     other = await team.write(UPLOADS.replace("public", "old"), title="Old gateway")
     await queued(member, LONGER)

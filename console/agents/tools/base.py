@@ -86,7 +86,7 @@ class Tool(Generic[Given]):
     def description(self) -> str:
         return " ".join((inspect.getdoc(self.run) or "").split())
 
-    def schema(self, role: Role) -> dict[str, Any]:
+    def schema(self, role: str) -> dict[str, Any]:
         schema = self.arguments.model_json_schema(schema_generator=_Untitled)
         for name in () if role == "admin" else self.for_admins:
             del schema["properties"][name]

@@ -22,11 +22,10 @@ def write_reply(reply: Remembered, message: str) -> CallToolResult:
 
 
 def what_became_of(reply: Remembered) -> str:
-    if reply.ignored:
-        return f"{_STORED[reply.result]} It keeps its own {', '.join(reply.ignored)}."
-    if reply.result in _STORED:
-        return _STORED[reply.result]
-    return f"Not stored: {_why_held(reply, reply.matches[0])}."
+    if reply.result == "redundant_candidate":
+        return f"Not stored: {_why_held(reply, reply.matches[0])}."
+    told = _STORED.get(reply.result, f"The store answered: {reply.result}.")
+    return f"{told} It keeps its own {', '.join(reply.ignored)}." if reply.ignored else told
 
 
 def _why_held(reply: Remembered, match: Match) -> str:

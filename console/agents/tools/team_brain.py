@@ -139,7 +139,7 @@ def _pending(submission: Submission) -> dict[str, Any]:
         if match.close or match is submission.target
     ]
     is_override = submission.conflict_reason == "source_ref_override"
-    return submission.model_dump(exclude={"matches"}) | {
+    return submission.model_dump(exclude={"matches", "approval", "decisions", "choices"}) | {
         "body_preview": submission.body[:500],
         "target_capture_id": submission.target_id,
         "match_metadata": matches[:1] if is_override else {"matches": matches},

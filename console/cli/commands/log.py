@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from console.cli.invocation import current, usage_error
-from console.cli.outcomes import report
+from console.cli.outcomes import command_line, report
 from console.cli.output import heading, say, table
 from console.cli.parameters import Limit
 from console.cli.parts import Column, Part, Toned
@@ -91,7 +91,7 @@ async def undo(
                 reply = await service.log.undo_group(group, partial(tell, "Undoing"))
     undone = reply.undone
     part = "part of " if reply.blocked else ""
-    report(reply, f"Undid {part}{_name(undone)}: {undone.actor} {undone.summary}.", undoable=False)
+    report(reply, f"Undid {part}{undone.name}: {undone.actor} {undone.summary}.", undoable=False)
     if reply.blocked:
         heading(reply.blocked_heading)
     for row in reply.blocked:
@@ -106,15 +106,11 @@ async def undo(
     return reply
 
 
-def _name(event: Event) -> str:
-    return f"group {event.group.id}" if event.group else f"event {event.id}"
-
-
 def _row(event: Event) -> list[Part]:
     what = event.summary + (f": {event.note}" if event.note else "")
     caveat = f"undone by {event.undone_by}" if event.undone_by else event.caveat
     return [
-        _name(event).removeprefix("event "),
+        event.name.removeprefix("event "),
         when(event.created_at),
         who(event.actor, event.agent),
         Toned(f"{what} ({caveat})", "faint" if event.undone_by else "warning") if caveat else what,

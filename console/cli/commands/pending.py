@@ -16,7 +16,6 @@ from console.cli.store import connect
 from console.cli.wording import (
     dotted,
     headline,
-    label_text,
     print_diff,
     print_match,
     when,
@@ -24,7 +23,7 @@ from console.cli.wording import (
 )
 from console.errors import LessondeskError
 from console.service.client import Service
-from console.service.models import Decision, Draft, Match, Submission
+from console.service.models import Decision, Draft, Submission
 from console.service.paging import all_rows
 from console.text import counted, short_id
 
@@ -44,6 +43,11 @@ _COLUMNS = (
     Column("When", right=True, spare=True, tone="faint"),
     Column("Note", spare=True),
 )
+_OTHER_DECISIONS = {
+    "keep_both": "`approve --keep-both`",
+    "duplicate": "`duplicate`",
+    "reject": "`reject`",
+}
 _PAGE = 100
 
 
@@ -82,17 +86,13 @@ async def show(submission: SubmissionId) -> Submission:
     async with connect() as service:
         found = await service.inbox.get(submission)
     _print_facts(found)
-    compared = found.matches if found.type in ("lesson", "edit") else []
+    compared = [] if found.asks_removal else found.matches
     if not (compared and on_terminal()):  # in a pipe the diff's marks are mixed with the text
         say()
         say(whole_text(found))
     for match in compared:
-        print_match(match, found)
-        if found.status == "pending" and match is found.target:
-            _print_label_changes(found, match)
-    if found.status == "pending":
-        say()
-        say(Toned(_what_approving_does(found), "strong"))
+        print_match(match, found.as_approved if match is found.previewed else found)
+    _print_approval(found)
     return found
 
 
@@ -180,7 +180,7 @@ async def _show_fresh_diff(
     service: Service, submission: str, changes: Draft, error: LessondeskError
 ) -> None:
     current = await service.lessons.get(error.details["lesson_id"])
-    proposed = (await service.inbox.get(submission)).edited(changes)
+    proposed = (await service.inbox.get(submission, target=current.id)).as_approved.edited(changes)
     print_diff(current, proposed, (f"Now · revision {current.revision}", "Proposed"))
     error.hint = f"Read the fresh diff, then pass --revision {current.revision}."
 
@@ -206,38 +206,28 @@ def _print_facts(submission: Submission) -> None:
     facts(
         [
             ("Id", Toned(submission.id, "name")),
-            ("Status", dotted(status, submission.label)),
+            ("Status", status),
+            ("Why", f"{submission.label}: {submission.why.text}"),
             ("Note", submission.review_note),
             ("From", dotted(sender, when(submission.created_at), times)),
-            ("Reason", submission.reason),
-            ("Topic", submission.topic),
-            ("Kind", submission.kind),
-            ("Category", submission.category),
-            ("Tags", ", ".join(submission.tags)),
-            ("Source ref", submission.source_ref),
+            *submission.labelled(),
         ]
     )
 
 
-def _print_label_changes(submission: Submission, target: Match) -> None:
-    """An edit sets every label. Another submission only adds to its match's, whose topic stays."""
-    labels = {"topic", "kind", "category", "tags", "axes", "source_ref"}
-    old, new = target.model_dump(include=labels), submission.model_dump(include=labels)
-    if submission.type == "lesson":
-        new = {name: value or old[name] for name, value in new.items()}
-        new["topic"], new["axes"] = target.topic, target.axes | submission.axes
-        new["tags"] = list(dict.fromkeys(target.tags + submission.tags))
-    for name in old:
-        if old[name] != new[name]:
-            before, after = (label_text(side[name]) or "none" for side in (old, new))
-            say(f"{name.replace('_', ' ').capitalize()}: {before} → {after}", indent=2)
-
-
-def _what_approving_does(submission: Submission) -> str:
-    if submission.type in ("removal", "flag"):
-        return "Approving removes this lesson; rejecting keeps it."
-    if target := submission.target:
-        moved_on = submission.target_revision not in (None, target.revision)
-        how = f" with --revision {target.revision}" if moved_on else ""
-        return f"Approving{how} replaces {short_id(target.id)}; --keep-both stores it beside."
-    return "Approving stores it as a new lesson."
+def _print_approval(submission: Submission) -> None:
+    if (approval := submission.approval) is None:
+        return
+    flags = ""
+    if approval.target_id != submission.target_id:  # the target is gone
+        flags = " with --keep-both"
+    elif approval.revision != submission.target_revision:
+        flags = f" with --revision {approval.revision}"
+    say()
+    say(Toned(f"Approving{flags} {approval.summary}.", "strong"))
+    for change in approval.changes if approval.effect == "replace" else []:
+        old, new = change.texts
+        say(f"{change.name}: {old or 'none'} → {new}", indent=2)
+    for decision, words in _OTHER_DECISIONS.items():
+        if does := submission.decisions.get(decision):
+            say(f"{words} {does}.")

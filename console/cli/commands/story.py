@@ -4,7 +4,7 @@ from console.cli.output import facts, heading, say, table
 from console.cli.parameters import LessonName
 from console.cli.parts import Column, Toned
 from console.cli.store import connect
-from console.cli.wording import dotted, label_text, link_line, when, whole_text
+from console.cli.wording import dotted, link_line, when, whole_text
 from console.service.models import LessonStory
 from console.text import counted, short_id
 
@@ -53,13 +53,7 @@ def _print_standing(story: LessonStory) -> None:
         [
             ("Id", Toned(story.id, "name")),
             ("State", _state(story)),
-            ("Topic", story.topic),
-            ("Kind", story.kind),
-            ("Category", story.category),
-            ("Tags", label_text(story.tags)),
-            ("Applies to", label_text(story.axes)),
-            ("Source", story.source_ref),
-            ("Extras", "; ".join(f"{name}: {text}" for name, text in story.other_texts.items())),
+            *story.labelled(),
             ("Written", written),
             ("Confidence", dotted(f"{story.confidence:.2f}", votes, voters)),
             ("Rated", dotted(f"score {story.score:g}", accuracy)),

@@ -93,6 +93,8 @@ async def remember(
     }
     sent = Wording(title=title or "", body=body, recommendation=recommendation, context=context)
     _report(reply, stored.get(reply.result), sent, occurrence)
+    if reply.pending_id and reply.ignored:
+        say(f"The waiting row keeps its own {', '.join(reply.ignored)}.")
     return reply
 
 
@@ -153,7 +155,9 @@ async def edit(
     return reply
 
 
-def _report(reply: Guarded, stored: str | None, sent: Wording, occurrence: str | None) -> None:
+def _report(
+    reply: Remembered | Changed, stored: str | None, sent: Wording, occurrence: str | None
+) -> None:
     """`stored` says what became of a text that was neither queued nor held."""
     if stored:
         say(stored)
@@ -162,17 +166,20 @@ def _report(reply: Guarded, stored: str | None, sent: Wording, occurrence: str |
         times = f", sent {counted(reply.repeats or 1, 'time')}" if reply.repeats != 1 else ""
         say(f"Queued for review: {short_id(reply.pending_id)} is pending{times}.")
         print_related(reply.matches)
-    else:
+    elif reply.result == "redundant_candidate":
         _report_hold(reply, sent)
+    else:
+        say(f"The store answered: {reply.result}.")
     if occurrence and not reply.pending_id:
         say(f"The occurrence {occurrence} was {'counted' if reply.counted else 'not counted'}.")
     report_landing(reply)
 
 
 def _report_hold(reply: Guarded, sent: Wording) -> None:
+    reason = reply.conflict_reason or "semantic_duplicate"
     say(
         Toned("Held", "warning"),
-        f", not stored: {_HOLDS[reply.conflict_reason or 'semantic_duplicate']}.",
+        f", not stored: {_HOLDS.get(reason, reason)}.",
     )
     for match in reply.matches[:1]:
         print_match(match, sent)

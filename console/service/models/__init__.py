@@ -9,7 +9,7 @@ from console.service.models.clusters import (
     ScanProgress,
     ScanReport,
 )
-from console.service.models.inbox import Decision, Status, Submission, SubmissionPage
+from console.service.models.inbox import Approval, Decision, Status, Submission, SubmissionPage
 from console.service.models.lessons import (
     GENERAL,
     TRUSTED_CONFIDENCE,
@@ -66,6 +66,7 @@ __all__ = [
     "GENERAL",
     "ROLES",
     "TRUSTED_CONFIDENCE",
+    "Approval",
     "Blocked",
     "Changed",
     "Cluster",

@@ -6,6 +6,11 @@ Row = TypeVar("Row")
 
 
 class Model(BaseModel):
+    """A newer store may answer with values that this release does not know, such as a new state.
+
+    So a reply's field is `str`, never a closed list, and the faces show such a value as it is.
+    """
+
     # Building every validator at import would slow each start; most runs need two or three.
     model_config = ConfigDict(defer_build=True)
 

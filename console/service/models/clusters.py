@@ -17,7 +17,7 @@ class Cluster(Model):
     """The suggested keeper comes first. A conflict's `cause` reads from the first to the second."""
 
     id: str
-    kind: ClusterKind
+    kind: str
     certainty: float
     keeper_id: str
     keeper_reason: str

@@ -1,31 +1,61 @@
 """What waits for an admin, and what became of it."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
-from console.service.models.base import Outcome, Page
-from console.service.models.lessons import Kind, Wording
-from console.service.models.writes import HoldReason, Match
+from console.service.models.base import Model, Outcome, Page
+from console.service.models.lessons import Labels, Wording, label_name, label_text
+from console.service.models.writes import Match
 
 Status = Literal["pending", "approved", "rejected", "duplicate", "withdrawn"]
 
 
-class Submission(Wording):
+class Why(Model):
+    """Why a row is in the inbox, in one word and in a sentence."""
+
+    label: str = ""
+    text: str = ""
+
+
+class LabelChange(Model):
+    field: str
+    old: Any = None
+    new: Any = None
+
+    @property
+    def name(self) -> str:
+        return label_name(self.field)
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return label_text(self.old), label_text(self.new) or "none"
+
+
+class Approval(Model):
+    """What approving a submission would do, as the store worked it out.
+
+    `result` holds the title and labels that would be stored. An approval that names `digest` is
+    refused unless it stores exactly this.
+    """
+
+    effect: str  # add, replace or remove
+    summary: str
+    target_id: str | None = None
+    revision: int | None = None
+    result: dict[str, Any] = {}
+    changes: list[LabelChange] = []
+    digest: str | None = None
+
+
+class Submission(Labels, Wording):
     """A row of the inbox. A `removal` or a `flag` carries the text of the lesson in question."""
 
     id: str
-    type: Literal["lesson", "edit", "removal", "flag"]
-    status: Status
-    conflict_reason: HoldReason | None = None
-    topic: str
-    kind: Kind
-    category: str | None = None
-    tags: list[str] = []
-    axes: dict[str, Any] = {}
-    extras: dict[str, Any] = {}
-    source_ref: str | None = None
+    type: str  # lesson, edit, removal or flag
+    status: str
+    conflict_reason: str | None = None
     author: str
     agent: str | None = None
     reason: str | None = None
@@ -38,28 +68,42 @@ class Submission(Wording):
     reviewed_by: str | None = None
     reviewed_at: datetime | None = None
     created_at: datetime
+    why: Why = Field(default_factory=Why)
+    approval: Approval | None = None
+    """None once the row is decided."""
+    decisions: dict[str, str] = {}
+    """Those that this key may take, each with what it does."""
+    choices: list[str | None] = []
+    """The matches that approval could replace. None stands for replacing nothing."""
+
+    @property
+    def asks_removal(self) -> bool:
+        return self.type in ("removal", "flag")
 
     @property
     def target(self) -> Match | None:
         """The lesson that a plain approval replaces, or removes."""
-        return next((match for match in self.matches if match.id == self.target_id), None)
+        return self._match(self.target_id)
+
+    @property
+    def previewed(self) -> Match | None:
+        """The lesson that `approval` replaces or removes. For a decided row, its target."""
+        return self._match(self.approval.target_id) if self.approval else self.target
+
+    @property
+    def as_approved(self) -> Self:
+        """With the title and labels that approval would store."""
+        return self.model_copy(update=self.approval.result if self.approval else {})
 
     @property
     def label(self) -> str:
         """One word for why it is here."""
-        if self.type != "lesson":
-            return "flagged" if self.type == "flag" else self.type
-        if self.kind == "rule":
-            return "rule"
-        if self.conflict_reason == "previously_declined":
-            return "declined"
-        if self.conflict_reason == "source_ref_override":
-            return "override"
-        if self.target is None:
-            return "new"
-        if self.target.verdict == "related":
-            return "update" if self.target.match_type == "source_ref" else "similar"
-        return self.target.verdict
+        return self.why.label
+
+    def _match(self, lesson_id: str | None) -> Match | None:
+        """A lesson can be listed twice: as it is, and with a text that an admin replaced."""
+        named = [match for match in self.matches if match.id == lesson_id]
+        return min(named, key=lambda match: match.state == "replaced", default=None)
 
 
 class SubmissionPage(Page[Submission]):
@@ -74,7 +118,7 @@ class Decision(Outcome):
     model_config = ConfigDict(extra="allow")
 
     pending_id: str
-    status: Status
+    status: str
     lesson_id: str | None = None
     reviewed_by: str
     review_note: str | None = None

@@ -1,9 +1,10 @@
 """A lesson, its story, and the ways of asking for lessons."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from pydantic import RootModel
+from pydantic import Field, RootModel
 
 from console.service.models.base import Model, Page
 from console.similarity.embeddings import meaning_text
@@ -62,19 +63,48 @@ class Draft(Model):
     extras: dict[str, Any] | None = None
 
 
-class Lesson(Wording):
-    id: str
+class Labels(Model):
+    """How a lesson is filed. The faces show each field under its `title`, or else its name."""
+
     topic: str
-    kind: Kind
+    kind: str
     category: str | None = None
     tags: list[str] = []
-    axes: dict[str, Any] = {}
+    source_ref: str | None = Field(None, title="Source")
+    axes: dict[str, Any] = Field({}, title="Applies to")
     extras: dict[str, Any] = {}
-    source_ref: str | None = None
+
+    @property
+    def other_texts(self) -> dict[str, str]:
+        """The extras that a person would read, such as a spreadsheet's further columns."""
+        return {k: v for k, v in self.extras.items() if isinstance(v, str) and k != "origin"}
+
+    def labelled(self, *, without: Collection[str] = ()) -> list[tuple[str, str]]:
+        """Each label's name and value, in words."""
+        values = {name: getattr(self, name) for name in Labels.model_fields if name not in without}
+        values["extras"] = self.other_texts
+        return [(label_name(name), label_text(value)) for name, value in values.items()]
+
+
+def label_name(field: str) -> str:
+    known = Labels.model_fields.get(field)
+    return (known and known.title) or field.replace("_", " ").capitalize()
+
+
+def label_text(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {label_text(inner)}" for name, inner in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(label_text, value))
+    return "" if value is None else str(value)
+
+
+class Lesson(Labels, Wording):
+    id: str
     source_id: str | None = None
     author: str
-    scope: Literal["team", "global"] = "team"
-    state: State
+    scope: str = "team"
+    state: str
     state_reason: str | None = None
     state_by: str | None = None
     merged_into: str | None = None
@@ -95,16 +125,13 @@ class Lesson(Wording):
     exempt: bool = False
     created_at: datetime
     updated_at: datetime
-
-    @property
-    def other_texts(self) -> dict[str, str]:
-        """The extras that a person would read, such as a spreadsheet's further columns."""
-        return {k: v for k, v in self.extras.items() if isinstance(v, str) and k != "origin"}
+    actions: list[str] = []
+    """What the store lets this key do to it."""
 
 
 class Revision(Wording):
     revision: int
-    kind: Kind
+    kind: str
     author: str
     created_at: datetime
     is_current: bool
@@ -113,7 +140,7 @@ class Revision(Wording):
 class Vote(Model):
     voter: str
     agent: str | None = None
-    direction: Literal["up", "down"]
+    direction: str
     created_at: datetime
 
 
@@ -138,7 +165,7 @@ class Link(Model):
     source_title: str
     target_id: str
     target_title: str
-    relation: Relation
+    relation: str
     reason: str | None = None
     score: float
     accuracy: float | None = None
@@ -150,7 +177,7 @@ class Link(Model):
 
 class Happening(NamedTuple):
     at: datetime
-    kind: Literal["up", "down", "useful", "not useful", "occurrence"]
+    kind: str  # a vote's direction, "useful", "not useful" or "occurrence"
     who: str
     what: str
 
@@ -176,7 +203,7 @@ class LessonStory(Lesson):
             for v in self.votes
         ]
         for r in self.ratings:
-            verdict: Literal["useful", "not useful"] = "useful" if r.useful else "not useful"
+            verdict = "useful" if r.useful else "not useful"
             mark = f", accuracy {r.accuracy} of 10" if r.accuracy else ""
             what = f"rated it {verdict}{mark}"
             entries.append(Happening(r.created_at, verdict, who(r.rater, r.agent), what))
@@ -257,7 +284,7 @@ class Found(Lesson):
 
 class SearchResults(Model):
     query: str
-    mode: Literal["hybrid", "words"]
+    mode: str
     lessons: list[Found]
 
 

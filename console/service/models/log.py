@@ -37,6 +37,10 @@ class Event(Model):
     created_at: datetime
 
     @property
+    def name(self) -> str:
+        return f"group {self.group.id}" if self.group else f"event {self.id}"
+
+    @property
     def caveat(self) -> str | None:
         """A word or two on why the summary is not the whole story."""
         if self.undone_by:
@@ -64,7 +68,7 @@ class Blocked(Model):
 
 
 class Undone(Outcome):
-    """For a group, `undone` is its row in the log, and `events` are those that were undone whole."""
+    """For a group, `undone` is its row in the log, and `events` were undone whole."""
 
     model_config = ConfigDict(extra="allow")
 

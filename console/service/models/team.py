@@ -14,13 +14,18 @@ Role = Literal["viewer", "member", "admin"]
 ROLES: tuple[Role, ...] = ("viewer", "member", "admin")
 
 
+def is_below(role: str, needed: Role) -> bool:
+    """False for a role that this release does not know: the store then decides."""
+    return role in ROLES[: ROLES.index(needed)]
+
+
 class Identity(Model):
     """Who a key is. An agent's key belongs to a member, and may have a lower role than theirs."""
 
     member_id: str
     display_name: str
     agent: str | None = None
-    role: Role
+    role: str
     team_id: str
     team_name: str
     review_all: bool
@@ -51,7 +56,7 @@ class Key(Model):
     id: str
     member: str
     agent: str | None = None
-    role: Role
+    role: str
     revoked: bool
     created_at: datetime
 
@@ -63,7 +68,7 @@ class Keys(Model):
 class Member(Model):
     member_id: str
     display_name: str
-    role: Role
+    role: str
     revoked: bool
     created_at: datetime
     last_active_at: datetime | None = None
@@ -82,7 +87,7 @@ class NewKey(Outcome):
 
     display_name: str
     agent: str | None = None
-    role: Role
+    role: str
     api_key: str = ""
     join_code: str = ""
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict
 
 from console.service.models.base import Model, Outcome
-from console.service.models.lessons import Kind, Lesson, Link, Wording
+from console.service.models.lessons import Lesson, Link, Wording
 from console.similarity.verdicts import Cause, Verdict
 
 HoldReason = Literal["semantic_duplicate", "previously_declined", "source_ref_override"]
@@ -19,14 +19,14 @@ class Match(Wording):
 
     id: str
     topic: str
-    kind: Kind
+    kind: str
     category: str | None = None
     tags: list[str] = []
     axes: dict[str, Any] = {}
     extras: dict[str, Any] = {}
     source_ref: str | None = None
     author: str
-    state: Literal["live", "flagged", "retired", "removed", "rejected", "replaced"]
+    state: str  # a lesson's, or "rejected" or "replaced"
     reason: str | None = None
     revision: int | None = None
     confidence: float | None = None
@@ -42,7 +42,7 @@ class Match(Wording):
 class Guarded(Outcome):
     """The guard's part of a reply. `redundant_candidate` is a hold: nothing was stored."""
 
-    conflict_reason: HoldReason | None = None
+    conflict_reason: str | None = None
     suggested_action: str | None = None
     matches: list[Match] = []
     related: list[Match] = []
@@ -54,7 +54,7 @@ class Guarded(Outcome):
 class Remembered(Guarded):
     model_config = ConfigDict(extra="allow")
 
-    result: Literal["inserted", "updated", "deduped", "redundant_candidate", "pending_submitted"]
+    result: str  # inserted, updated, deduped, redundant_candidate or pending_submitted
     topic: str
     id: str | None = None
     title: str | None = None
@@ -66,7 +66,7 @@ class Remembered(Guarded):
 class Changed(Guarded, Lesson):
     """A lesson as it stands after a write to it."""
 
-    result: Literal["changed", "unchanged", "redundant_candidate", "pending_submitted"]
+    result: str  # changed, unchanged, redundant_candidate or pending_submitted
 
 
 class Feedback(Model):

@@ -8,16 +8,19 @@ from itertools import islice
 from typing import Any, NamedTuple, TextIO
 
 from console.errors import LessondeskError
+from console.service.models import Draft
 from console.service.models.transfers import Skipped
 from console.transfer.fields import RowMaker, field_named
 from console.transfer.rows import Row
 from console.transfer.source import MAX_ROW_CHARS, Source, row_too_long
 
-COLUMNS = (
+# Every export's header begins with these. Fields that were added since come after them.
+FIRST_COLUMNS = (
     *("id", "topic", "kind", "title", "body", "recommendation", "context", "category", "tags"),
     *("source_ref", "author", "confidence", "upvotes", "downvotes", "recurrence_count", "score"),
     *("accuracy", "accuracy_count", "use_count", "created_at", "updated_at", "axes", "extras"),
 )
+COLUMNS = tuple(dict.fromkeys((*FIRST_COLUMNS, *Draft.model_fields)))
 
 _TEXT_FIELDS = frozenset({"body", "title", "recommendation"})
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)

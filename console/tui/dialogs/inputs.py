@@ -37,8 +37,9 @@ class Choice(Widget, can_focus=True):
 
     def __init__(self, options: Sequence[str], value: str) -> None:
         super().__init__()
-        self.options = options
         self.value = value or options[0]
+        # A newer store may hold a value that is not among the options.
+        self.options = [*dict.fromkeys((*options, self.value))]
 
     def render(self) -> Content:
         chosen = "bold reverse" if self.app.no_color else "bold $background on $primary"

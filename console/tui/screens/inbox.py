@@ -1,16 +1,21 @@
 """The inbox: read a proposal beside what it would replace, and decide with one key."""
 
-from collections.abc import Coroutine
+from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from console.service.models import Decision, Match, Submission, SubmissionPage
+from console.service.models import Draft, Submission, SubmissionPage
+from console.text import counted
 from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
 from console.tui.views import submission as view
+
+if TYPE_CHECKING:
+    from console.tui.dialogs.form import Form
 
 _Admin = partial(Key, needs="admin", on_row=True)
 _NO_FILTER = {"contains": "", "topic": "", "author": "", "kind": "", "status": "pending"}
@@ -66,8 +71,11 @@ class InboxScreen(BrowseScreen[Submission]):
     def __init__(self) -> None:
         super().__init__()
         self._filter = dict(_NO_FILTER)
-        self._target_id: str | None = None
-        self.last_note: str | None = None
+        self._chosen_matches: dict[str, str] = {}
+        """For each row where `m` chose another match than the default, that match."""
+        self._other_preview: Submission | None = None
+        """The row in the reader, as the store previews it for the chosen match."""
+        self._last_note: str | None = None
 
     async def fetch(self, after: str | None) -> SubmissionPage:
         wanted = self._filter
@@ -85,23 +93,33 @@ class InboxScreen(BrowseScreen[Submission]):
     def identify(self, row: Submission) -> str:
         return row.id
 
-    def target(self, row: Submission) -> Match | None:
-        chosen = self._target_id if self.shown and self.shown.id == row.id else row.target_id
-        return next((match for match in view.replaceable(row) if match.id == chosen), None)
+    def previewed(self, row: Submission) -> Submission:
+        """The row with the approval that is on screen."""
+        other = self._other_preview
+        return other if other and other.id == row.id else row
+
+    @property
+    def ready(self) -> bool:
+        """Not while the preview for a chosen match is still on its way."""
+        if (row := self.shown) and (chosen := self._chosen_matches.get(row.id)):
+            return self.story_id(row) == chosen and super().ready
+        return super().ready
 
     def expect(self, row: Submission) -> None:
         self.draw_detail(row, self.reader.text_width)  # its diffs are cached
 
     def row_opened(self, row: Submission) -> None:
-        if row.id not in self.refusals or self.target(row) is None:
-            self._target_id = row.target_id
+        self._other_preview = None
+        if chosen := self._chosen_matches.get(row.id):
+            self.background(self._load_preview(row, chosen), "preview")
 
     def story_id(self, row: Submission) -> str | None:
-        return target.id if (target := self.target(row)) else None
+        return target.id if (target := self.previewed(row).previewed) else None
 
     def reads_differently(self, shown: Submission, fresh: Submission) -> bool:
         def versions(row: Submission) -> list[object]:
-            return [row.target_id, *((m.id, m.revision, m.state) for m in row.matches)]
+            digest = row.approval and row.approval.digest
+            return [digest, row.target_id, *((m.id, m.revision, m.state) for m in row.matches)]
 
         return versions(shown) != versions(fresh)
 
@@ -109,21 +127,17 @@ class InboxScreen(BrowseScreen[Submission]):
         return view.submission_row(row, width, roomy, refused=row.id in self.refusals)
 
     def draw_detail(self, row: Submission, width: int) -> styled.Lines:
-        target = self.target(row)
-        return view.present(
-            row, target, self.story, self._offers(row), width, plain=self.app.no_color
-        )
+        row = self.previewed(row)
+        return view.present(row, self.story, self._offers(row), width, plain=self.app.no_color)
 
     def _offers(self, row: Submission) -> Content:
         if row.status != "pending":
             return styled.BLANK
-        if self.service.session.refusal("admin"):
+        if not row.decisions or self.service.session.read_only:
             return styled.line("It waits for an admin.", styled.MUTED)
-        offers = [self.hint("inbox.approve", view.plan(row, self.target(row)))]
-        if view.asks_removal(row):
-            keeps = "restores it" if row.type == "flag" else "keeps it"
-            offers += [self.hint("inbox.reject", keeps), self.hint("inbox.edit", "corrects it")]
-        elif len(self._choices(row)) > 1:
+        explained = ("approve", "reject", "edit") if row.asks_removal else ("approve",)
+        offers = [self.hint(f"inbox.{name}", row.decisions[name]) for name in explained]
+        if len(row.choices) > 1:
             offers.append(self.hint("inbox.next_match", "next match"))
         return styled.dotted(*offers)
 
@@ -163,96 +177,122 @@ class InboxScreen(BrowseScreen[Submission]):
 
     def applies(self, key: Key) -> bool:
         if key.action == "mark":
-            return self.feed.current is not None and self.feed.current.status == "pending"
+            return self.feed.current is not None and "reject" in self.feed.current.decisions
         return bool(self._rule_text()) if key.action == "make_rule" else super().applies(key)
 
     def fits(self, key: Key, row: Submission) -> bool:
         if key.action == "open_match":
-            return self.target(row) is not None
+            return self.story_id(row) is not None
         if key.action == "next_match":
-            return len(self._choices(row)) > 1
-        if key.action in ("keep_both", "duplicate") and (
-            view.asks_removal(row) or not self.target(row)
-        ):
-            return False
-        return row.status == "pending"
+            return len(row.choices) > 1
+        return key.action.removesuffix("_with_note") in self.previewed(row).decisions
 
     # Deciding.
 
-    def approval(self, row: Submission) -> "partial[Coroutine[None, None, Decision]]":
-        """Names exactly what is on screen: this match at this revision, or no match at all."""
-        target = self.target(row)
-        return partial(
-            self.service.inbox.approve,
-            row.id,
-            target=target.id if target else None,
-            revision=target.revision if target else None,
-            keep_both=target is None and not view.asks_removal(row),
-        )
-
-    def decide(self, row: Submission, call: Call) -> None:
-        self.console.actions.perform(self.settling(row, call))
+    def _decide(
+        self, row: Submission, call: Call, saved: Callable[[], None] = lambda: None
+    ) -> None:
+        self.console.actions.perform(self.settling(row, call, lambda _: saved()))
 
     async def action_approve(self, row: Submission) -> None:
-        if view.asks_removal(row):
+        call = partial(self.service.inbox.approve_as_previewed, self.previewed(row))
+        if row.asks_removal:
             from console.tui.screens.inbox_dialogs import confirm_removal
 
-            await self.open(confirm_removal(self, row))
+            await self.open(confirm_removal(row, partial(self._decide, row, call)))
         else:
-            self.decide(row, self.approval(row))
+            self._decide(row, call)
 
     def action_keep_both(self, row: Submission) -> None:
-        self.decide(row, partial(self.service.inbox.approve, row.id, keep_both=True))
+        self._decide(row, partial(self.service.inbox.approve, row.id, keep_both=True))
 
     def action_duplicate(self, row: Submission) -> None:
-        self.decide(row, partial(self.service.inbox.mark_duplicate, row.id, target=self._target_id))
+        mark = partial(self.service.inbox.mark_duplicate, row.id, target=self.story_id(row))
+        self._decide(row, mark)
 
     async def action_reject(self, row: Submission) -> None:
         if self.row_list.marked:
             await self.action_reject_with_note(row)
         else:
-            self.decide(row, partial(self.service.inbox.reject, row.id))
+            self._decide(row, partial(self.service.inbox.reject, row.id))
 
     async def action_approve_with_note(self, row: Submission) -> None:
         from console.tui.screens.inbox_dialogs import approve_with_note
 
-        await self.open(approve_with_note(self, row))
+        shown = self.previewed(row)
+
+        def approve(note: str | None, saved: Callable[[], None]) -> None:
+            call = partial(self.service.inbox.approve_as_previewed, shown, note=note)
+            self._decide(row, call, saved)
+
+        await self.open(approve_with_note(shown, approve))
 
     async def action_reject_with_note(self, row: Submission) -> None:
         from console.tui.screens.inbox_dialogs import reject_with_note
 
-        await self.open(reject_with_note(self, list(self.row_list.marked.values()) or [row]))
+        rows = list(self.row_list.marked.values()) or [row]
+
+        def reject(note: str | None, saved: Callable[[], None]) -> None:
+            self._last_note = note
+            call = partial(self.service.inbox.reject, note=note)
+            changes = [self.settling(one, partial(call, one.id), lambda _: saved()) for one in rows]
+            self.redraw()
+            says = f"Rejected {counted(len(rows), 'submission')}" if rows[1:] else None
+            self.console.actions.perform(*changes, says=says)
+
+        await self.open(reject_with_note(rows, reject))
 
     async def action_edit(self, row: Submission) -> None:
         from console.tui.screens.inbox_dialogs import edit_then_approve
 
-        await self.open(edit_then_approve(self, row))
+        shown = self.previewed(row)
+
+        def save(form: "Form", changes: Draft | None) -> None:
+            call = partial(self.service.inbox.approve_as_previewed, shown, changes=changes)
+            form.save(call, lambda _: self.drop(row), partial(self.seek, row.id))
+
+        await self.open(edit_then_approve(shown, save))
 
     def _rule_text(self) -> str | None:
         rejected = self.shown and self.shown.status == "rejected" and self.shown.review_note
-        return rejected or self.last_note
+        return rejected or self._last_note
 
     def action_make_rule(self) -> None:
         from console.rules.sync import Rules
 
         propose = partial(Rules(self.service).propose, self._rule_text() or "")
-        self.last_note = None
+        self._last_note = None
         self.console.actions.perform(Change(propose))
 
     # Looking.
 
-    def _choices(self, row: Submission) -> list[str | None]:
-        """Replacing nothing is a choice only where that is the default."""
-        if row.type != "lesson":
-            return []
-        ids: list[str | None] = [match.id for match in view.replaceable(row)]
-        return ids if row.target_id in ids else [None, *ids]
-
     def action_next_match(self, row: Submission) -> None:
-        choices = self._choices(row)
-        at = choices.index(self._target_id) if self._target_id in choices else 0
-        self._target_id = choices[(at + 1) % len(choices)]
-        self.draw_shown(new_subject=True)
+        now = self.story_id(row)
+        at = row.choices.index(now) if now in row.choices else 0
+        chosen = row.choices[(at + 1) % len(row.choices)]
+        if chosen is None or (row.previewed and chosen == row.previewed.id):
+            self._chosen_matches.pop(row.id, None)
+            self._other_preview = None
+            self.draw_shown(new_subject=True)
+        else:
+            self._chosen_matches[row.id] = chosen
+            self.background(self._load_preview(row, chosen), "preview")
+
+    async def _load_preview(self, row: Submission, chosen: str) -> None:
+        preview = None
+        try:
+            preview = await self.service.inbox.get(row.id, target=chosen)
+        finally:
+            # The choice follows what can be shown: the match may be gone, or merged into another.
+            if preview and preview.approval and preview.approval.target_id:
+                self._chosen_matches[row.id] = preview.approval.target_id
+            else:
+                self._chosen_matches.pop(row.id, None)
+                preview = None
+            if self.shown and self.shown.id == row.id:
+                self._other_preview = preview
+                self.draw_shown(new_subject=True)
+                self.draw_bars()
 
     def action_mark(self) -> None:
         row = self.feed.current
@@ -264,7 +304,7 @@ class InboxScreen(BrowseScreen[Submission]):
     async def action_open_match(self, row: Submission) -> None:
         from console.tui.screens.lessons import open_lesson
 
-        await open_lesson(self, self._target_id or "")
+        await open_lesson(self, self.story_id(row) or "")
 
     async def action_filter(self) -> None:
         from console.tui.screens.inbox_dialogs import filter_form

@@ -12,25 +12,17 @@ from console.tui.screens.browse import BrowseScreen
 _Member = partial(Key, needs="member", on_row=True)
 EDIT = _Member("lesson.edit", "e", "Edit", "Edit it; the old text stays as a revision", in_bar=True)
 REMOVE = _Member("lesson.remove", "x", "Remove", "Remove it, after asking", in_bar=True)
+# The store's actions that each key stands for.
+_ACTIONS = {
+    "vote_up": {"vote"},
+    "vote_down": {"vote"},
+    "edit": {"edit", "propose_edit"},
+    "remove": {"remove", "request_removal"},
+}
 
 
 def lesson_fits(key: Key, lesson: Lesson) -> bool:
-    """Whether the lesson's state allows it. Keys that do not depend on that always fit."""
-    live, standing = lesson.state == "live", lesson.state in ("live", "flagged", "retired")
-    if lesson.scope == "global" and key.needs:
-        return key.action == "reinforce"
-    return {
-        "vote_up": live,
-        "vote_down": live,
-        "link": live,
-        "merge": standing,
-        "edit": standing,
-        "remove": standing,
-        "reinforce": standing,
-        "retire": standing and lesson.state != "retired",
-        "restore": lesson.state in ("removed", "flagged", "retired") and not lesson.purged,
-        "apply": lesson.state == "retired" or (live and lesson.dormant),
-    }.get(key.action, True)
+    return not _ACTIONS.get(key.action, {key.action}).isdisjoint(lesson.actions)
 
 
 async def edit_lesson(screen: BrowseScreen[Row], lesson: Lesson) -> None:
@@ -38,6 +30,7 @@ async def edit_lesson(screen: BrowseScreen[Row], lesson: Lesson) -> None:
     from console.tui.dialogs.form import Form
 
     held: list[dict[str, str]] = []
+    proposes = "propose_edit" in lesson.actions
 
     def submit(form: Form) -> None:
         changes, edits = changes_in(form), form.edits
@@ -47,7 +40,7 @@ async def edit_lesson(screen: BrowseScreen[Row], lesson: Lesson) -> None:
 
         async def save() -> Changed:
             reply = await screen.service.writing.edit(
-                lesson.id, changes, revision=lesson.revision, queue=edits in held
+                lesson.id, changes, revision=lesson.revision, queue=proposes or edits in held
             )
             if reply.result == "redundant_candidate":
                 held.append(edits)
@@ -56,8 +49,9 @@ async def edit_lesson(screen: BrowseScreen[Row], lesson: Lesson) -> None:
 
         form.save(save)
 
-    title = f"Edit revision {lesson.revision}"
-    await screen.open(Form(title, lesson_fields(lesson), submit, draft=f"edit {lesson.id}"))
+    title = f"{'Propose an edit of' if proposes else 'Edit'} revision {lesson.revision}"
+    verb, draft = "Send for review" if proposes else "Save", f"edit {lesson.id}"
+    await screen.open(Form(title, lesson_fields(lesson), submit, verb=verb, draft=draft))
 
 
 async def ask_reason(
@@ -84,8 +78,8 @@ async def ask_reason(
         )
 
     outcome = "Agents will no longer get it. It can be restored."
-    if screen.service.session.refusal("admin"):
-        outcome = "If it is not your own, this asks an admin to remove it."
+    if "request_removal" in lesson.actions:
+        outcome = "This asks an admin to remove it. Until then it stays."
     intro = styled.join(
         styled.line(lesson.title, styled.STRONG), "\n", styled.line(outcome, styled.MUTED)
     )

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from textual.content import Content
 
-from console.service.models import Event, EventPage, Submission
-from console.text import age, ago, who
+from console.service.models import Event, EventPage, Group, Submission
+from console.text import age, ago, counted, who
 from console.tui import styled_text as styled
 from console.tui.dialogs.form import Field, Form
 from console.tui.keys import Key
@@ -20,6 +20,7 @@ _TONES = {
     **dict.fromkeys(("undo", "retire", "queue"), styled.WARN),
     **dict.fromkeys(("vote", "rate", "reinforce"), styled.SECONDARY),
 }
+_MOST_BLOCKED = 100
 
 
 def local_time(moment: datetime) -> str:
@@ -29,18 +30,26 @@ def local_time(moment: datetime) -> str:
 class LogScreen(BrowseScreen[Event]):
     HELP = """Who did what, when and why, the newest first.
     Any event but a purge can be undone, unless a later one changed the same thing; then the
-    refusal names the one to undo first."""
+    refusal names the one to undo first. A large action, such as an import, is one row and one
+    undo, which leaves only the lessons that have changed since."""
     KEYS = [
         Key(
             "log.undo_event",
             "U",
             "Undo this",
-            "Undo the event under the cursor",
+            "Undo the event or group under the cursor",
             "member",
             True,
             True,
         ),
-        Key("log.open", "enter", "Open", "Open its lesson", on_row=True, in_bar=True),
+        Key(
+            "log.open",
+            "enter",
+            "Open",
+            "Open its lesson, or a group's events",
+            on_row=True,
+            in_bar=True,
+        ),
         Key("log.filter", "/", "Filter", "Filter by person, action or lesson", in_bar=True),
         *BROWSE_KEYS,
     ]
@@ -49,6 +58,8 @@ class LogScreen(BrowseScreen[Event]):
         super().__init__()
         self._filter: dict[str, str] = {}
         self._submission: Submission | None = None
+        self._opened: Event | None = None
+        """The row of the group whose events are listed."""
 
     async def fetch(self, after: str | None) -> EventPage:
         wanted, action = self._filter, self._filter.get("action")
@@ -56,11 +67,13 @@ class LogScreen(BrowseScreen[Event]):
             actor=wanted.get("actor"),
             action=action and action.replace(" ", "_"),
             lesson=wanted.get("lesson"),
+            group_id=self._opened.group_id if self._opened else None,
+            grouped=True,
             after=after,
         )
 
     def identify(self, row: Event) -> int:
-        return row.id
+        return row.group.id if row.group else row.id
 
     def story_id(self, row: Event) -> str | None:
         return row.lesson_id
@@ -68,8 +81,11 @@ class LogScreen(BrowseScreen[Event]):
     def draw_row(self, row: Event, width: int, roomy: bool) -> styled.Lines:
         told = styled.line(row.summary, f"strike {styled.MUTED}" if row.undone_by else "")
         actor = styled.fit(styled.line(row.actor, _TONES.get(row.action, styled.PRIMARY)), 9)
-        when = styled.line("undone" if row.undone_by else age(row.created_at), styled.MUTED)
-        more = styled.dotted(f"event {row.id}", row.agent, row.note)
+        when = styled.line(
+            row.caveat or age(row.created_at),
+            styled.WARN if row.caveat and not row.undone_by else styled.MUTED,
+        )
+        more = styled.dotted(row.name, row.agent, row.note)
         return [
             styled.spread(styled.join(actor, " ", told), when, width),
             styled.fit(more.pad_left(10), width),
@@ -88,7 +104,9 @@ class LogScreen(BrowseScreen[Event]):
             ],
             width,
         )
-        if story := self.story:
+        if row.group:
+            lines += self._about_group(row, row.group, width)
+        elif story := self.story:
             now = [*whole(story, width), styled.BLANK, *record(story, story, width)]
             lines += styled.section("The lesson now", now, width)
             lines += styled.section("Its history", history(story, width), width)
@@ -96,6 +114,25 @@ class LogScreen(BrowseScreen[Event]):
             note = f"{sent.topic} · {sent.status}"
             lines += styled.section("The submission", whole(sent, width), width, note)
         return lines
+
+    def _about_group(self, row: Event, group: Group, width: int) -> styled.Lines:
+        ways = [self.hint("log.open", f"lists its {counted(group.events, 'event')}")]
+        if row.undoable and not self.service.session.read_only:
+            what = "the rest" if group.partly_undone else "all of it"
+            ways.insert(0, self.hint("log.undo_event", f"takes back {what}"))
+        lines = [styled.BLANK, *styled.wrap(styled.dotted(*ways), width)]
+        if row.caveat == "unfinished":
+            again = "Import the file again" if row.action == "import" else "Undo its group again"
+            told = f"It is still running, or was cut off. {again} to finish it."
+            lines += styled.wrap(styled.line(told, styled.WARN), width)
+        blocked = self.console.actions.blocked.get(group.id, [])
+        reasons = [
+            line
+            for one in blocked[:_MOST_BLOCKED]
+            for line in styled.hanging(styled.prose("• "), styled.line(one.reason), width)
+        ]
+        note = f"the first {_MOST_BLOCKED} of {len(blocked):,}" if blocked[_MOST_BLOCKED:] else ""
+        return lines + styled.section("Not undone", reasons, width, note)
 
     def row_opened(self, row: Event) -> None:
         if row.submission_id and not row.lesson_id:
@@ -108,11 +145,13 @@ class LogScreen(BrowseScreen[Event]):
             self.draw_shown()
 
     def list_title(self) -> Content:
-        return styled.dotted("Log", *self._filter.values(), tone="")
+        return styled.dotted(
+            "Log", self._opened.name if self._opened else None, *self._filter.values(), tone=""
+        )
 
     def detail_title(self, row: Event) -> Content:
         return styled.dotted(
-            styled.line(f"Event {row.id}", f"bold {styled.ACCENT}"),
+            styled.line(styled.sentence(row.name), f"bold {styled.ACCENT}"),
             row.action.replace("_", " "),
             ago(row.created_at),
         )
@@ -133,13 +172,20 @@ class LogScreen(BrowseScreen[Event]):
             )
 
     def fits(self, key: Key, row: Event) -> bool:
-        return row.undoable if key.action == "undo_event" else row.lesson_id is not None
+        return row.undoable if key.action == "undo_event" else bool(row.lesson_id or row.group)
 
     def action_undo_event(self, row: Event) -> None:
-        self.console.actions.undo(row.id)
+        if row.group:
+            self.console.actions.undo_group(row.group.id)
+        else:
+            self.console.actions.undo(row.id)
 
     async def action_open(self, row: Event) -> None:
-        await open_lesson(self, row.lesson_id or "")
+        if row.group:
+            self._opened = row
+            self.restart()
+        else:
+            await open_lesson(self, row.lesson_id or "")
 
     async def action_filter(self) -> None:
         hints = {
@@ -160,6 +206,11 @@ class LogScreen(BrowseScreen[Event]):
         await self.open(Form("Filter the log", fields, submit, verb="Filter"))
 
     def step_back(self) -> bool:
+        if opened := self._opened:
+            self._opened = None
+            self.restart()
+            self.seek(self.identify(opened))
+            return True
         filtered, self._filter = bool(self._filter), {}
         if filtered:
             self.restart()

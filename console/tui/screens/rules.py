@@ -87,7 +87,7 @@ class RulesScreen(BrowseScreen[RuleRow]):
         if isinstance(row, Lesson):
             return story.tell(row, self.story, width, plain=plain)
         offer = self.hint("rules.open", "opens it in the inbox")
-        return submission.present(row, row.target, None, offer, width, plain=plain)
+        return submission.present(row, None, offer, width, plain=plain)
 
     def list_title(self) -> Content:
         if self.project is None:

@@ -1,6 +1,5 @@
 """A lesson in a list, and its story: what it says, how it stands, and what has happened to it."""
 
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import pairwise
 
@@ -110,21 +109,19 @@ def record(lesson: Lesson, story: LessonStory | None, width: int) -> styled.Line
             ("Confidence", styled.dotted(bar, votes, tone="")),
             ("Rated", rated),
             ("Came up", _ageing(lesson)),
-            ("Tags", styled.line(", ".join(lesson.tags), styled.SECONDARY)),
-            ("Source", styled.line(lesson.source_ref or "")),
-            ("Applies to", styled.line(listed(lesson.axes))),
-            ("Extras", styled.line(listed(lesson.other_texts))),
+            *_labels(lesson),
             ("Agents", reach),
         ],
         width,
     )
 
 
-def listed(fields: Mapping[str, object]) -> str:
-    return "; ".join(
-        f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}"
-        for name, value in fields.items()
-    )
+def _labels(lesson: Lesson) -> list[tuple[str, Content]]:
+    """Those that the pane's heading does not show."""
+    return [
+        (name, styled.line(text, styled.SECONDARY if name == "Tags" else ""))
+        for name, text in lesson.labelled(without=("topic", "kind", "category"))
+    ]
 
 
 def ranking(relevance: Relevance, width: int) -> styled.Lines:
@@ -147,7 +144,7 @@ def history(story: LessonStory, width: int) -> styled.Lines:
     for entry in story.history:
         when, sign = (
             styled.prose(f"{age(entry.at):>6}  ", styled.MUTED),
-            styled.prose(*_SIGNS[entry.kind]),
+            styled.prose(*_SIGNS.get(entry.kind, _SIGNS["occurrence"])),
         )
         lines += styled.hanging(
             styled.join(when, sign), styled.line(f"{entry.who} {entry.what}"), width

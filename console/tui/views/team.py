@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from console.service.models import Identity, Key, Member, NewKey, Role, WindowPreview
+from console.service.models import Identity, Key, Member, NewKey, WindowPreview
 from console.text import ago, counted, who
 from console.tui import styled_text as styled
 
 TeamRow = Identity | Member | Key
 
-_MAY: dict[Role, str] = {
+_MAY: dict[str, str] = {
     "viewer": "read",
     "member": "write, queue, vote, rate, reinforce, and edit or remove their own lessons",
     "admin": "also review, merge, retire, edit or remove any lesson, and manage the team",
 }
-_TONES: dict[Role, str] = {
+_TONES: dict[str, str] = {
     "viewer": styled.MUTED,
     "member": styled.PRIMARY,
     "admin": styled.SECONDARY,
@@ -31,7 +31,7 @@ def team_row(row: TeamRow, width: int) -> styled.Lines:
         end = (
             styled.line("revoked", styled.BAD)
             if row.revoked
-            else styled.line(row.role, _TONES[row.role])
+            else styled.line(row.role, _TONES.get(row.role, styled.ACCENT))
         )
         if isinstance(row, Member):
             start = styled.line(row.display_name)

@@ -35,11 +35,11 @@ begin
 end $$;
 
 -- The stable code travels as JSON in the error's detail, beside any facts that explain it.
-create function refuse(code text, message text, mend text default '', facts jsonb default '{}')
+create function refuse(code text, message text, fix text default '', facts jsonb default '{}')
 returns void language plpgsql as $$
 begin
   raise exception using
-    message = message, hint = mend, detail = jsonb_build_object('code', code) || facts;
+    message = message, hint = fix, detail = jsonb_build_object('code', code) || facts;
 end $$;
 
 create function global_team() returns uuid language sql immutable as $$

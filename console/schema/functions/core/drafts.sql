@@ -1,4 +1,6 @@
--- A draft is what a writer asks a lesson to say, checked and tidied.
+-- A draft is what a writer asks a lesson to say, checked and tidied. Lessons and submissions have a
+-- column for each of its fields, and every other file copies those by name. So a new field needs
+-- only its lines here.
 
 create type draft as (
   topic text,
@@ -15,7 +17,7 @@ create type draft as (
 );
 
 create function draft_fields() returns text[] language sql immutable as $$
-  select '{topic,kind,title,body,recommendation,context,category,tags,source_ref,axes,extras}'::text[]
+  select '{topic,title,body,recommendation,context,kind,category,tags,source_ref,axes,extras}'::text[]
 $$;
 
 -- The draft that a lesson or a submission, as JSON, stands for.
@@ -30,6 +32,21 @@ $$;
 create function has_own_title(d draft) returns boolean language sql immutable as $$
   select d.title <> derived_title(d.body)
 $$;
+
+-- The title of a lesson that is given a new body and no title. A title that only quoted the old
+-- body's first words would go on saying what was corrected, so it stays only if they do.
+create function title_after(old draft, body text) returns text language plpgsql immutable as $$
+declare
+  opening text := one_line(left(body, 1000));
+begin
+  if not has_own_title(old) then return derived_title(body); end if;
+  if starts_with(one_line(left(old.body, 1000)), rtrim(old.title, '…')) and not (
+    starts_with(opening, old.title) and substr(opening, length(old.title) + 1) ~ '^[[:punct:]]*( |$)'
+  ) then
+    return derived_title(body);
+  end if;
+  return old.title;
+end $$;
 
 -- Motir's axes: lists of slugs, and one subject.
 create function checked_axes(given jsonb) returns jsonb language plpgsql as $$
@@ -94,18 +111,20 @@ begin
   return d;
 end $$;
 
--- A draft with some fields changed. A title that was derived follows a new body.
+-- A draft with some fields changed. Only new values are checked, so a check that is added later
+-- never stands in the way of editing another field.
 create function edited_draft(d draft, edits jsonb) returns draft language plpgsql as $$
 declare
-  edited draft;
+  changed jsonb := differing(json_fields(edits, 'changes', draft_fields()), to_jsonb(d));
+  checked jsonb := to_jsonb(checked_draft('{"body": "unchanged"}' || changed));
+  edited draft := jsonb_populate_record(d, (
+    select coalesce(jsonb_object_agg(field, checked -> field), '{}') from jsonb_object_keys(changed) field));
 begin
-  edits := json_fields(edits, 'changes', draft_fields());
-  if edits ? 'body' and not has_own_title(d) and coalesce(edits ->> 'title', d.title) = d.title then
-    edits := edits || '{"title": ""}';
+  if changed ? 'title' then
+    if trimmed(changed ->> 'title') is null then edited.title := derived_title(edited.body); end if;
+  elsif edited.body <> d.body and (edits ->> 'title' is null or not has_own_title(d)) then
+    edited.title := title_after(d, edited.body);
   end if;
-  edited := checked_draft(to_jsonb(d) - 'tags' || edits);
-  -- A keeper may have gathered more tags than a writer may send.
-  if not edits ? 'tags' then edited.tags := d.tags; end if;
   return edited;
 end $$;
 
@@ -113,7 +132,7 @@ end $$;
 -- old recommendation may be the very thing corrected. Its name, place and labels carry over.
 create function replacing(old draft, new draft) returns draft language plpgsql as $$
 begin
-  if has_own_title(old) and not has_own_title(new) then new.title := old.title; end if;
+  if not has_own_title(new) then new.title := title_after(old, new.body); end if;
   new.topic := old.topic;
   new.category := coalesce(new.category, old.category);
   new.source_ref := coalesce(new.source_ref, old.source_ref);
@@ -122,3 +141,14 @@ begin
   new.extras := old.extras || new.extras;
   return new;
 end $$;
+
+-- The fields that a repeated text was sent with, and that the text which is kept does not have.
+create function ignored_fields(kept draft, sent draft) returns text[] language sql stable as $$
+  select array(
+    select key from jsonb_each(to_jsonb(sent) - '{topic,body,recommendation,source_ref}'::text[])
+    where case key
+      when 'title' then has_own_title(sent) and folded(sent.title) <> folded(kept.title)
+      when 'kind' then sent.kind not in ('note', kept.kind)
+      else value <> 'null' and not to_jsonb(kept) -> key @> value end
+    order by array_position(draft_fields(), key))
+$$;

@@ -8,7 +8,7 @@ begin
     perform refuse('invalid', 'a lesson cannot be merged into itself',
       format('Both names lead to “%s”; they may have been merged already.', keeper.title));
   end if;
-  perform require_state(other, 'live', 'flagged', 'retired');
+  perform require_action(other, 'merge');
   if 'rule' in (keeper.kind, other.kind) and (keeper.kind, keeper.topic) <> (other.kind, other.topic) then
     perform refuse('invalid', 'a rule merges only with rules of its project');
   end if;
@@ -51,7 +51,7 @@ declare
 begin
   if me.replay is not null then return me.replay; end if;
   keeper := find_lesson(me, p_keeper);
-  perform require_state(keeper, 'live');
+  perform require_live(keeper);
   others := array(
     select distinct on (l.id) l
     from unnest(text_list(p_others, 'others', 500)) name, find_lesson(me, name) l);

@@ -41,7 +41,7 @@ declare
   target lessons := case
     when chosen is not null then find_lesson(me, chosen)
     when s.target_id is not null then keeper_of(s.target_id)
-    else latecomer(s) end;
+    else late_match(s) end;
 begin
   if target.state in ('removed', 'retired') then
     perform refuse('target_missing', 'target capture missing — may have been deleted',
@@ -63,41 +63,30 @@ language sql as $$
   select bool_or(count_occurrence(me, lesson, ref, 'inbox')) from unnest(s.occurrence_refs) ref
 $$;
 
-create function approve_beside(me caller, s submissions, d draft, m meaning) returns uuid
+-- Stores the approved text in place of the target, or without one as a new lesson.
+create function store_approved(me caller, s submissions, d draft, target lessons) returns uuid
 language plpgsql as $$
 declare
-  lesson uuid;
+  lesson uuid := target.id;
+  m meaning;
 begin
-  -- A ref names one lesson, so it stays with the one that has it.
-  if (ref_holder(me.team_id, d.topic, d.source_ref)).state <> 'removed' then
-    d.source_ref := null;
+  -- The submission's vector serves, unless the text that it was made from has been edited.
+  if (d.body, d.recommendation) is not distinct from (s.body, s.recommendation)
+      and (d.title in (s.title, target.title)) then
+    m := vector_of(s.id);
   end if;
-  lesson := add_lesson(me, d, s.author, m, s.occurrence_refs[1]);
+  if lesson is null then
+    lesson := add_lesson(me, with_free_ref(me.team_id, d, d.topic, null), s.author, m, s.occurrence_refs[1]);
+  else
+    if target.state = 'flagged' then perform set_state(me, target, 'live', null); end if;
+    perform revise(me, target, d, s.author, m);
+  end if;
   perform count_submitted_occurrences(me, s, lesson);
   return lesson;
 end $$;
 
-create function approve_in_place(me caller, s submissions, d draft, m meaning, target lessons)
-returns void language plpgsql as $$
-declare
-  old draft := draft_of(to_jsonb(target));
-  queued draft := draft_of(to_jsonb(s));
-begin
-  if s.type = 'lesson' or target.id <> s.target_id then
-    if (ref_holder(me.team_id, target.topic, d.source_ref)).id <> target.id then
-      d.source_ref := null;
-    end if;
-    -- A topic that the admin changed while approving is meant.
-    if d.topic <> queued.topic then old.topic := d.topic; end if;
-    d := replacing(old, d);
-  end if;
-  if target.state = 'flagged' then perform set_state(me, target, 'live', null); end if;
-  perform revise(me, target, d, s.author, m);
-  perform count_submitted_occurrences(me, s, target.id);
-end $$;
-
 -- Agreeing with a removal request or a flag removes the lesson, unless the admin corrects it.
-create function uphold(me caller, s submissions, edits jsonb, seen int, note text) returns void
+create function approve_removal(me caller, s submissions, edits jsonb, seen int, note text) returns void
 language plpgsql as $$
 declare
   l lessons := keeper_of(s.target_id);
@@ -114,16 +103,17 @@ begin
   end if;
 end $$;
 
+-- With `p_digest`, from a preview, it stores exactly what that showed, and `p_changes` edits that
+-- result. Without, `p_changes` edits the submission before its target's labels are added.
 create function public.approve_pending_memory(
   p_api_key text, p_pending_id text, p_note text default null, p_target text default null,
   p_revision int default null, p_keep_both boolean default false, p_changes jsonb default null,
-  p_request_id text default null
+  p_request_id text default null, p_digest text default null
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'admin', 'approve_pending_memory', p_request_id);
   s submissions;
   d draft;
-  m meaning;
   target lessons;
   lesson uuid;
 begin
@@ -132,26 +122,23 @@ begin
   p_note := short_text(p_note, 'note', 2000);
   p_changes := json_fields(p_changes, 'changes', draft_fields());
 
-  if s.type in ('removal', 'flag') then
+  if asks_removal(s) then
     if p_keep_both then
       perform refuse('invalid', 'there is only one lesson here, so both cannot be kept',
         'Reject this to keep the lesson.');
     end if;
     lesson := s.target_id;
-    perform uphold(me, s, p_changes, p_revision, p_note);
+    perform approve_removal(me, s, p_changes, p_revision, p_note);
   else
-    d := edited_draft(draft_of(to_jsonb(s)), p_changes);
-    if (d.title, d.body, d.recommendation) is not distinct from (s.title, s.body, s.recommendation)
-      then m := vector_of(s.id);
-    end if;
     if p_keep_both is not true then target := chosen_target(me, s, p_target); end if;
-    if target.id is null then
-      lesson := approve_beside(me, s, d, m);
-    else
-      lesson := target.id;
+    d := draft_of(to_jsonb(s));
+    d := case when p_digest is null then approved_draft(s, edited_draft(d, p_changes), target)
+              else edited_draft(approved_draft(s, d, target), p_changes) end;
+    if target.id is not null then
       perform require_revision(target, coalesce(p_revision, queued_revision(s, target)), d.body);
-      perform approve_in_place(me, s, d, m, target);
     end if;
+    if p_digest is not null then perform require_as_previewed(s, target, p_digest); end if;
+    lesson := store_approved(me, s, d, target);
     perform decide(me, s.id, 'approved', lesson, p_note);
     perform log_event(me, 'approve', case when target.id is null
       then 'approved {title} as a new lesson'
@@ -205,7 +192,7 @@ begin
   s := open_submission(me, p_pending_id);
   p_note := short_text(p_note, 'note', 2000);
   target := chosen_target(me, s, p_target);
-  if s.type in ('removal', 'flag') or target.id is null then
+  if asks_removal(s) or target.id is null then
     perform refuse('invalid', 'this submission has no match that it could be a duplicate of',
       'Approve or reject it.');
   end if;

@@ -55,7 +55,7 @@ begin
   p_reason := short_text(p_reason, 'reason', 2000);
   source := find_lesson(me, p_source);
   target := find_lesson(me, p_target);
-  perform require_state(source, 'live'), require_state(target, 'live');
+  perform require_action(source, 'link'), require_action(target, 'link');
   if source.id = target.id then perform refuse('invalid', 'a lesson cannot link to itself'); end if;
 
   select * into link from links_between(source.id, target.id, p_relation) limit 1;

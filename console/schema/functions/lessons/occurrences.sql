@@ -38,7 +38,7 @@ begin
   if me.replay is not null then return me.replay; end if;
   p_occurrence_ref := required_text(p_occurrence_ref, 'occurrence_ref', 500);
   l := find_lesson(me, p_lesson, global_too => true);
-  perform require_state(l, 'live', 'flagged', 'retired');
+  perform require_action(l, 'reinforce');
   counted := count_occurrence(me, l.id, p_occurrence_ref, 'reinforce');
   if counted then
     perform log_event(me, 'reinforce', 'reinforced {title}', l.id, note => p_occurrence_ref);

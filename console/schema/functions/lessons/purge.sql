@@ -1,18 +1,23 @@
 -- Erasing one lesson's text. Its row stays, so that an import does not bring the text back.
 
--- The submissions that held the text, became it, or were sent in answer to it.
-create function purge_submissions(me caller, l lessons) returns uuid[] language sql as $$
-  with purged as (
-    update submissions s set
-      title = '(purged)', body = '(purged)', recommendation = null, context = null, tags = '{}',
-      category = null, axes = '{}', extras = '{}', source_ref = null, text_hash = null,
-      reason = null, review_note = null, matches = '[]',
-      status = case s.status when 'pending' then 'withdrawn' else s.status end
-    where s.team_id = me.team_id and (l.id in (s.target_id, s.lesson_id) or s.text_hash in (
-      select text_hash(r.body) from revisions r where r.lesson_id = l.id))
-    returning s.id)
-  select array(select id from purged)
+-- What a purge leaves of a draft's fields, whichever those are. The topic and the kind stay.
+create function blank_fields() returns jsonb language sql as $$
+  select to_jsonb(checked_draft('{"body": "(purged)"}')) - '{topic,kind}'::text[] || '{"text_hash": null}'
 $$;
+
+-- The submissions that held the text, became it, or were sent in answer to it.
+create function purge_submissions(me caller, l lessons) returns uuid[] language plpgsql as $$
+declare
+  erased uuid[] := array(
+    select s.id from submissions s
+    where s.team_id = me.team_id and (l.id in (s.target_id, s.lesson_id) or s.text_hash in (
+      select text_hash(r.body) from revisions r where r.lesson_id = l.id)));
+  blank jsonb := blank_fields() || '{"reason": null, "review_note": null, "matches": []}';
+begin
+  perform overwrite('submissions', id, blank) from unnest(erased) id;
+  update submissions s set status = 'withdrawn' where s.id = any(erased) and s.status = 'pending';
+  return erased;
+end $$;
 
 create function purge_search_data(me caller, subjects uuid[]) returns void language plpgsql as $$
 begin
@@ -43,13 +48,10 @@ begin
   delete from revisions r where r.lesson_id = l.id and r.revision <> l.revision;
   update revisions r set title = '(purged)', body = '(purged)', recommendation = null, context = null
   where r.lesson_id = l.id;
-  update lessons purged set
-    title = '(purged)', title_key = '(purged)', body = '(purged)', recommendation = null,
-    context = null, category = null, tags = '{}', axes = '{}', extras = '{}', source_ref = null,
-    text_hash = null, purged = true, changed_at = clock_timestamp(),
-    state = case l.state when 'merged' then 'merged' else 'removed' end,
-    state_reason = 'Purged', state_by = me.name, state_role = me.role
-  where purged.id = l.id;
+  perform overwrite('lessons', l.id, blank_fields() || jsonb_build_object(
+    'title_key', '(purged)', 'purged', true, 'changed_at', clock_timestamp(),
+    'state', case l.state when 'merged' then 'merged' else 'removed' end,
+    'state_reason', 'Purged', 'state_by', me.name, 'state_role', me.role));
   update links k set reason = null where l.id in (k.source_id, k.target_id);
   delete from unscanned u where u.lesson_id = l.id;
   perform recheck_clusters(array[l.id]);

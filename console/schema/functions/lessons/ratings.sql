@@ -52,7 +52,7 @@ declare
   reason text := format('Rated %s of 10 and not useful by %s', f.accuracy,
     me.name || coalesce(' (' || me.agent || ')', ''));
 begin
-  perform require_state(l, 'live', 'flagged');
+  perform require_action(l, 'rate');
   perform record_rating(me, l.id, null, f);
   perform change(me, 'lessons', l.id, after_rating(to_jsonb(l), f));
   if says_wrong(f) then

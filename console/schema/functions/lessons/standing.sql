@@ -30,7 +30,7 @@ begin
   if me.replay is not null then return me.replay; end if;
   p_direction := one_of(p_direction, 'direction', '{up,down}');
   l := find_lesson(me, p_lesson);
-  perform require_state(l, 'live');
+  perform require_action(l, 'vote');
 
   up := p_direction = 'up';
   moved := greatest(0, least(1, l.confidence + case when up then 0.05 else -0.05 end));
@@ -45,27 +45,14 @@ begin
 end $$;
 call expose('public.vote_lesson');
 
--- Whether a lesson holds others' work: what was merged into it, or a text that its author
--- replaced by its source ref with no admin's approval.
-create function holds_others_work(l lessons) returns boolean language sql stable as $$
-  select family(l.id) <> array[l.id] or exists (
-    select from revisions r
-    where r.lesson_id = l.id and r.revision < l.revision and lower(r.author) <> lower(l.author)
-      and not exists (select from revisions later where later.lesson_id = l.id and later.vouched
-                        and later.revision > r.revision and later.revision <= l.revision))
-$$;
-
--- A member removes their own lessons. For others' work, a rule, or one in an admin's hands,
--- this files a request instead. Returns what the reply adds to the lesson.
+-- Files a request if the caller may not remove it. Returns what the reply adds to the lesson.
 create function remove(me caller, l lessons, reason text) returns jsonb language plpgsql as $$
 declare
   request uuid;
 begin
   -- An admin who removes it again makes the removal theirs, which a member cannot reverse.
   if l.state = 'removed' and (me.role < 'admin' or l.state_role = 'admin') then return '{}'; end if;
-  if me.role < 'admin' and not (
-    is_theirs_to_change(me, l) and l.state = 'live' and l.kind <> 'rule' and not holds_others_work(l)
-  ) then
+  if not may_remove(me, l) then
     request := submit_lesson(me, 'removal', l, reason);
     return not_stored(me, null, request);
   end if;
@@ -89,7 +76,7 @@ call expose('public.remove_lesson');
 
 create function restore(me caller, l lessons) returns void language plpgsql as $$
 begin
-  perform require_state(l, 'removed', 'flagged', 'retired');
+  perform require_action(l, 'restore');
   if not may_restore(me, l) then
     perform refuse('forbidden', format('forbidden: only an admin can restore “%s”', l.title),
       'A member can restore only what they wrote and removed themselves.');
@@ -123,8 +110,8 @@ begin
   if me.replay is not null then return me.replay; end if;
   p_reason := short_text(p_reason, 'reason', 2000);
   l := find_itself(me, p_lesson);
-  perform require_state(l, 'live', 'flagged', 'retired');
   if l.state <> 'retired' then
+    perform require_action(l, 'retire');
     perform set_state(me, l, 'retired', p_reason);
     if l.exempt then perform change(me, 'lessons', l.id, '{"exempt": false}'); end if;
     perform log_event(me, 'retire', 'retired {title}', l.id, note => p_reason);
@@ -142,8 +129,8 @@ declare
 begin
   if me.replay is not null then return me.replay; end if;
   l := find_lesson(me, p_lesson, preferred => 'retired');
-  perform require_state(l, 'live', 'retired');
-  if l.state = 'retired' then
+  if l.state <> 'live' then
+    perform require_action(l, 'apply');
     perform set_state(me, l, 'live', null);
     perform log_event(me, 'apply', 'lifted the retirement of {title}', l.id);
   elsif dormant_at(l, me.window_days) <= now() then

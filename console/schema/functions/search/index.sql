@@ -40,8 +40,7 @@ language plpgsql set enable_seqscan = off set work_mem = '32MB' as $$
 begin
   perform drop_stems(subjects);
   with subject as materialized (
-    select l.id, true as is_lesson, (l.topic, l.kind, l.title, l.body, l.recommendation, l.context,
-           l.category, l.tags, l.source_ref, null, null)::draft as d
+    select l.id, true as is_lesson, draft_of(to_jsonb(l)) as d
     from lessons l where l.id = any(subjects) and not l.purged
     union all
     select s.id, false, draft_of(to_jsonb(s)) from submissions s where s.id = any(subjects)

@@ -169,8 +169,9 @@ begin
   if rewords(old, d) then
     outcome := edit(me, keeper_of(old.id), d, null, null, false);
   end if;
-  perform log_event(me, 'restore', 'restored {title}', old.id) from teams t
-  where t.id = me.team_id and t.last_event_id < me.event_id and old.state = 'removed';
+  if old.state = 'removed' and not has_logged(me) then
+    perform log_event(me, 'restore', 'restored {title}', old.id);
+  end if;
 
   return reply(me, outcome || jsonb_build_object(
     'ok', true, 'restored', (old.state, old.revision) <> (l.state, l.revision) and not rewords(l, d),

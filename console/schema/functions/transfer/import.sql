@@ -14,45 +14,29 @@ end $$;
 create function imported_lesson(me caller, item jsonb) returns lessons language plpgsql as $$
 declare
   most constant int := 1000000000;
-  d draft := checked_draft(item);
-  l lessons;
+  l lessons := new_lesson(me, checked_draft(item),
+    coalesce(one_line(short_text(item ->> 'author', 'author', 100)), me.name));
 begin
-  select d.topic, d.kind, d.title, d.body, d.recommendation, d.context, d.category, d.tags,
-         d.source_ref, d.axes, d.extras
-  into l.topic, l.kind, l.title, l.body, l.recommendation, l.context, l.category, l.tags,
-       l.source_ref, l.axes, l.extras;
-  l.id := gen_random_uuid();
-  l.team_id := me.team_id;
   l.import_key := required_text(item ->> 'import_key', 'import_key', 600);
   l.source_id := short_text(item ->> 'source_id', 'source_id', 500);
-  l.author := coalesce(one_line(short_text(item ->> 'author', 'author', 100)), me.name);
-  l.revision := 1;
-  l.title_key := folded(d.title);
-  l.text_hash := text_hash(d.body);
-  l.state := one_of(coalesce(item ->> 'state', 'live'), 'state', '{live,retired,removed}');
+  l.state := one_of(coalesce(item ->> 'state', l.state), 'state', '{live,retired,removed}');
   if l.state <> 'live' then
     l.state_reason := 'It was so when it was imported';
     l.state_by := me.name;
     l.state_role := 'admin';
   end if;
-  l.withdrawn := false;
-  l.purged := false;
-  l.exempt := false;
-  l.confidence := checked_number(item, 'confidence', 0.5, 0, 1);
-  l.upvotes := checked_number(item, 'upvotes', 0, 0, most);
-  l.downvotes := checked_number(item, 'downvotes', 0, 0, most);
+  l.confidence := checked_number(item, 'confidence', l.confidence, 0, 1);
+  l.upvotes := checked_number(item, 'upvotes', l.upvotes, 0, most);
+  l.downvotes := checked_number(item, 'downvotes', l.downvotes, 0, most);
   l.recurrence_count := greatest(checked_number(item, 'recurrence_count', 1, 0, most), 1);
   l.opening_upvotes := l.upvotes;
   l.opening_downvotes := l.downvotes;
   l.opening_occurrences := l.recurrence_count - 1;
-  l.score := checked_number(item, 'score', 5, 0, 10);
-  l.accuracy := checked_number(item, 'accuracy', null, 1, 10);
-  l.accuracy_count := checked_number(item, 'accuracy_count', 0, 0, most);
-  l.use_count := checked_number(item, 'use_count', 0, 0, most);
-  l.changed_at := clock_timestamp();
-  l.arrived_at := now();
-  l.created_at := case when item ->> 'created_at' is null then l.changed_at
-                       else time_of(item ->> 'created_at', 'created_at') end;
+  l.score := checked_number(item, 'score', l.score, 0, 10);
+  l.accuracy := checked_number(item, 'accuracy', l.accuracy, 1, 10);
+  l.accuracy_count := checked_number(item, 'accuracy_count', l.accuracy_count, 0, most);
+  l.use_count := checked_number(item, 'use_count', l.use_count, 0, most);
+  if item ->> 'created_at' is not null then l.created_at := time_of(item ->> 'created_at', 'created_at'); end if;
   l.updated_at := case when item ->> 'updated_at' is null then l.created_at
                        else time_of(item ->> 'updated_at', 'updated_at') end;
   l.last_occurred_at := l.created_at;
@@ -95,28 +79,21 @@ begin
       (select count(*) from unnest(old) stem where stem = any(new)), cardinality(old), cardinality(new))));
 end $$;
 
-create function add_imported(me caller, added lessons[], vouched boolean) returns void
-language plpgsql as $$
+-- A ref names one lesson in use, so it stays with the first that had it, in the store or among the
+-- lessons that are about to be added. A later one keeps it in its extras.
+create function without_taken_ref(l lessons, earlier lessons[] default '{}') returns lessons
+language plpgsql stable as $$
 begin
-  perform ensure_topic(me.team_id, topic) from (select distinct topic from unnest(added)) used;
-  insert into lessons select * from unnest(added);
-  -- A ref names one lesson, so it stays with the first that had it.
-  update lessons l set source_ref = null, extras = l.extras || jsonb_build_object('source_ref', l.source_ref)
-  from unnest(added) new
-  where l.id = new.id and new.source_ref is not null and new.state <> 'removed' and exists (
-    select from lessons earlier
-    where (earlier.team_id, earlier.topic, earlier.source_ref) = (new.team_id, new.topic, new.source_ref)
-      and earlier.state not in ('merged', 'removed') and earlier.id <> new.id
-      and earlier.changed_at <= new.changed_at);
-  insert into revisions
-  select id, 1, kind, title, body, recommendation, context, author, vouched, updated_at
-  from unnest(added);
-  insert into occurrences (team_id, lesson_id, source, reporter, created_at)
-  select team_id, id, 'created', author, created_at from unnest(added);
-  insert into unscanned select id, team_id from unnest(added) where state = 'live';
-  insert into changes (team_id, event_id, table_name, row_id, fields, replaced)
-  select me.team_id, me.event_id, 'lessons', id, '{*}', withdrawal() from unnest(added);
-  perform index_words(me.team_id, array(select id from unnest(added)));
+  if l.source_ref is not null and l.state not in ('merged', 'removed') and exists (
+    select from (
+      select topic, source_ref, state from lessons own where own.team_id = l.team_id
+      union all select topic, source_ref, state from unnest(earlier)) other
+    where (other.topic, other.source_ref) = (l.topic, l.source_ref) and other.state not in ('merged', 'removed')
+  ) then
+    l.extras := l.extras || jsonb_build_object('source_ref', l.source_ref);
+    l.source_ref := null;
+  end if;
+  return l;
 end $$;
 
 -- Autovacuum gets to a table up to a minute late, and until then plans suit an empty one.
@@ -156,6 +133,7 @@ begin
       l := imported_lesson(me, item.value);
       known := already_imported(me, item.value);
       if known.id is null and l.import_key <> all(keys) then
+        if l.source_ref is not null then l := without_taken_ref(l, added); end if;
         added := array_append(added, l);
         keys := array_append(keys, l.import_key);
       elsif only_shares_a_number(known, l) then
@@ -180,7 +158,7 @@ begin
   end loop;
 
   if not dry_run and cardinality(added) + updated > 0 then
-    perform add_imported(me, added, not mirrored);
+    perform insert_lessons(me, added, not mirrored);
     perform log_event(me, 'import', 'imported ' || counted(cardinality(added) + updated, 'lesson'),
       note => case when mirrored then mirror_note() end);
     perform refresh_statistics();

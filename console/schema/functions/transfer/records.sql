@@ -41,20 +41,14 @@ end $$;
 
 create function lesson_of_record(me caller, item jsonb) returns lessons language plpgsql as $$
 declare
-  l lessons := jsonb_populate_record(null::lessons, jsonb_build_object(
-    'author', me.name, 'revision', 1, 'state', 'live', 'withdrawn', false, 'purged', false,
-    'exempt', false, 'confidence', 0.5, 'upvotes', 0, 'downvotes', 0, 'opening_upvotes', 0,
-    'opening_downvotes', 0, 'recurrence_count', 1, 'opening_occurrences', 0, 'score', 5,
-    'accuracy_count', 0, 'use_count', 0
-  ) || item || to_jsonb(record_draft(item)));
+  fresh lessons := new_lesson(me, record_draft(item), me.name);
+  l lessons := jsonb_populate_record(
+    fresh, item - draft_fields() - '{team_id,title_key,text_hash,arrived_at}'::text[]);
 begin
-  l.team_id := me.team_id;
-  l.title_key := folded(l.title);
-  l.text_hash := case when not l.purged then text_hash(l.body) end;
-  l.updated_at := coalesce(l.updated_at, l.created_at);
-  l.changed_at := coalesce(l.changed_at, l.updated_at);
-  l.last_occurred_at := coalesce(l.last_occurred_at, l.created_at);
-  l.arrived_at := now();
+  if l.purged then l.text_hash := null; end if;
+  if not item ? 'updated_at' then l.updated_at := l.created_at; end if;
+  if not item ? 'changed_at' then l.changed_at := l.updated_at; end if;
+  if not item ? 'last_occurred_at' then l.last_occurred_at := l.created_at; end if;
   if (l.purged or l.withdrawn) and l.state not in ('removed', 'merged') then
     perform refuse('invalid', 'a purged or withdrawn lesson must be removed');
   end if;
@@ -67,15 +61,7 @@ begin
   if l.merged_into is not null then
     l.merged_into := (keeper_of((referred_lesson(me, l.merged_into::text)).id)).id;
   end if;
-  -- A ref names one lesson in use, so it stays with the first that had it.
-  if l.source_ref is not null and l.state not in ('merged', 'removed') and exists (
-    select from lessons other
-    where (other.team_id, other.topic, other.source_ref) = (l.team_id, l.topic, l.source_ref)
-      and other.state not in ('merged', 'removed')
-  ) then
-    l.extras := l.extras || jsonb_build_object('source_ref', l.source_ref);
-    l.source_ref := null;
-  end if;
+  l := without_taken_ref(l);
   perform ensure_topic(me.team_id, l.topic);
   insert into lessons select l.*;
   insert into revisions values (

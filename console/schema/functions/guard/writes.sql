@@ -1,0 +1,166 @@
+-- The two writes that pass the guard: `remember` and `edit_lesson`.
+
+create function needs_review(me caller, variadic kinds text[]) returns boolean
+language sql immutable as $$
+  select me.role < 'admin' and (me.review_all or 'rule' = any(kinds))
+$$;
+
+-- The reply to a write that was held, or sent to the inbox as `submission`.
+create function not_stored(me caller, r ruling, submission uuid) returns jsonb
+language sql stable as $$
+  select jsonb_build_object(
+    'result', case when submission is null then 'redundant_candidate' else 'pending_submitted' end,
+    'redundant_candidate', submission is null,
+    'pending_submitted', submission is not null,
+    'conflict_reason', r.reason,
+    'suggested_action', case
+      when submission is not null then 'await_admin_approval'
+      when r.rejected then 'read_the_reason_and_do_not_resend'
+      when r.reason = 'previously_declined' then 'read_the_reason_or_queue_for_review'
+      when r.reason = 'source_ref_override'
+        then 'use_same_source_ref_after_recall_or_queue_with_p_queue_for_review'
+      else 'recall_and_merge_same_source_ref_or_queue_for_review' end,
+    'matches', matches_json(me, to_jsonb(r.matches)),
+    'related', matches_json(me, to_jsonb(r.related))
+  ) || coalesce((
+    select jsonb_build_object('pending_id', s.id, 'repeats', s.repeats)
+    from submissions s where s.id = submission), '{}')
+$$;
+
+-- Carries out a ruling of inserted, updated or deduped.
+create function store(me caller, d draft, m meaning, r ruling, occurrence_ref text) returns jsonb
+language plpgsql as $$
+declare
+  old lessons := keeper_of(r.lesson_id);
+  revived boolean := r.result = 'updated' and old.state <> 'live';
+  counted boolean;
+begin
+  if r.result = 'inserted' then
+    r.lesson_id := add_lesson(me, d, me.name, m, occurrence_ref);
+    counted := case when occurrence_ref is not null then true end;
+    perform log_event(me, 'write', 'wrote {title}', r.lesson_id);
+  else
+    if revived then perform set_state(me, old, 'live', null); end if;
+    if r.result = 'updated'
+        and not (revise(me, old, replacing(draft_of(to_jsonb(old)), d), me.name, m) or revived) then
+      r.result := 'deduped';
+    end if;
+    counted := count_occurrence(me, old.id, occurrence_ref, 'remember');
+    if r.result = 'updated' then
+      perform log_event(me, 'update', 'updated {title} by its source ref', old.id);
+    elsif counted then
+      perform log_event(me, 'reinforce', 'reinforced {title}', old.id, note => occurrence_ref);
+    end if;
+  end if;
+
+  return lesson_json(me, l) || team_brain_memory(l) || jsonb_build_object(
+    'result', r.result, 'deduped', r.result = 'deduped', 'updated', r.result = 'updated',
+    'ignored', case when r.result = 'deduped' then ignored_fields(draft_of(to_jsonb(l)), d) else '{}' end,
+    'undeleted', revived, 'archived_revision', nullif(old.revision, l.revision),
+    'has_embedding', (vector_of(l.id)).model is not null, 'counted', counted,
+    'redundant_candidate', false, 'pending_submitted', false,
+    'related', matches_json(me, to_jsonb(r.related)))
+  from lessons l where l.id = r.lesson_id;
+end $$;
+
+-- `p_broadcast_ct` is accepted for Team Brain's clients, and dropped.
+create function public.remember(
+  p_api_key text, p_jira_key text default null, p_kind text default null, p_body text default null,
+  p_source_ref text default null, p_embedding jsonb default null, p_broadcast_ct text default null,
+  p_force_apply boolean default false, p_queue_for_review boolean default false,
+  p_title text default null, p_recommendation text default null, p_context text default null,
+  p_category text default null, p_tags jsonb default null, p_axes jsonb default null,
+  p_extras jsonb default null, p_occurrence_ref text default null, p_model text default null,
+  p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'member', 'remember', p_request_id);
+  d draft;
+  m meaning;
+  r ruling;
+  occurrence_ref text;
+  submission uuid;
+begin
+  if me.replay is not null then return me.replay; end if;
+  d := checked_draft(jsonb_build_object(
+    'topic', p_jira_key, 'kind', p_kind, 'title', p_title, 'body', p_body,
+    'recommendation', p_recommendation, 'context', p_context, 'category', p_category,
+    'tags', p_tags, 'source_ref', p_source_ref, 'axes', p_axes, 'extras', p_extras));
+  if p_force_apply and me.role < 'admin' then
+    perform refuse('forbidden', 'forbidden: force_apply requires admin role', 'Queue it instead.');
+  end if;
+  m := written_meaning(me, p_embedding, p_model);
+  occurrence_ref := checked_occurrence(p_occurrence_ref);
+
+  r := case when p_force_apply then unguarded(me, d) else guard(me, d, m, null) end;
+  if r.result <> 'deduped' and r.rejected is not true and p_force_apply is not true
+      and (p_queue_for_review or needs_review(me, d.kind, (keeper_of(r.lesson_id)).kind)) then
+    submission := submit(me, 'lesson', d, r, m, occurrence_ref);
+  elsif r.result <> 'held' then
+    return reply(me, store(me, d, m, r, occurrence_ref));
+  end if;
+  return reply(me, not_stored(me, r, submission)
+    || jsonb_build_object('topic', d.topic, 'jira_key', d.topic, 'source_ref', d.source_ref,
+      'ignored', coalesce((
+        select ignored_fields(draft_of(to_jsonb(s)), d) from submissions s where s.id = submission), '{}')));
+end $$;
+call expose('public.remember');
+
+-- A member's edit passes the guard and review, and of another's lesson is only ever a proposal.
+-- Returns what the reply adds to the lesson.
+create function edit(
+  me caller, l lessons, d draft, m meaning, occurrence_ref text, queue boolean
+) returns jsonb language plpgsql as $$
+declare
+  differs boolean := d is distinct from draft_of(to_jsonb(l));
+  r ruling;
+  submission uuid;
+  counted boolean;
+begin
+  if me.role < 'admin' and not (queue or is_theirs_to_change(me, l)) then
+    perform refuse('forbidden', format('forbidden: only %s or an admin can edit it', l.author),
+      'Propose the change with `edit --queue`.');
+  end if;
+  if me.role < 'admin' or queue then perform require_live(l); end if;
+  if me.role < 'admin' and ((d.body, d.recommendation, d.topic)
+      is distinct from (l.body, l.recommendation, l.topic)) then
+    r := guard(me, d, m, l);
+  end if;
+
+  if differs and r.rejected is not true and (queue or needs_review(me, d.kind, l.kind)) then
+    r.lesson_id := l.id;
+    r.matches := named_match(l, 'target') || r.matches;
+    submission := submit(me, 'edit', d, r, m, occurrence_ref);
+  end if;
+  if submission is not null or r.result = 'held' then return not_stored(me, r, submission); end if;
+
+  if l.state = 'flagged' and rewords(l, d) then perform set_state(me, l, 'live', null); end if;
+  perform revise(me, l, d, l.author, m);
+  counted := count_occurrence(me, l.id, occurrence_ref, 'edit');
+  if differs then
+    perform log_event(me, 'edit', 'edited {title}', l.id);
+  elsif counted then
+    perform log_event(me, 'reinforce', 'reinforced {title}', l.id, note => occurrence_ref);
+  end if;
+  return jsonb_build_object('counted', counted, 'related', matches_json(me, to_jsonb(r.related)));
+end $$;
+
+create function public.edit_lesson(
+  p_api_key text, p_lesson text, p_changes jsonb default '{}', p_revision int default null,
+  p_occurrence_ref text default null, p_queue_for_review boolean default false,
+  p_embedding jsonb default null, p_model text default null, p_request_id text default null
+) returns jsonb language plpgsql as $$
+declare
+  me caller := writer(p_api_key, 'member', 'edit_lesson', p_request_id);
+  l lessons;
+  d draft;
+begin
+  if me.replay is not null then return me.replay; end if;
+  l := find_itself(me, p_lesson);
+  perform require_action(l, 'edit');
+  d := edited_draft(draft_of(to_jsonb(l)), p_changes);
+  perform require_revision(l, p_revision, d.body);
+  return lesson_reply(me, l.id, edit(me, l, d, written_meaning(me, p_embedding, p_model),
+    checked_occurrence(p_occurrence_ref), coalesce(p_queue_for_review, false)));
+end $$;
+call expose('public.edit_lesson');

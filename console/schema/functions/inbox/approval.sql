@@ -1,0 +1,80 @@
+-- What approving a submission stores. The preview and the approval both ask these functions, so
+-- they cannot disagree.
+
+create function asks_removal(s submissions) returns boolean language sql immutable as $$
+  select s.type in ('removal', 'flag')
+$$;
+
+-- A source ref names one lesson, so a text does not take the ref of a lesson that it does not replace.
+create function with_free_ref(team uuid, d draft, topic text, target uuid) returns draft
+language plpgsql stable as $$
+declare
+  holder lessons;
+begin
+  if d.source_ref is null then return d; end if;
+  holder := ref_holder(team, topic, d.source_ref);
+  if holder.id <> target or (target is null and holder.state <> 'removed') then d.source_ref := null; end if;
+  return d;
+end $$;
+
+-- What `sent` becomes in place of the target, or without a target as a new lesson.
+create function approved_draft(s submissions, sent draft, target lessons) returns draft
+language plpgsql stable as $$
+declare
+  old draft;
+begin
+  if target.id is null then return with_free_ref(s.team_id, sent, sent.topic, null); end if;
+  -- An edit of this very lesson sets every field.
+  if s.type <> 'lesson' and target.id = s.target_id then return sent; end if;
+  old := draft_of(to_jsonb(target));
+  -- A topic that the admin changed while approving is meant.
+  if sent.topic <> s.topic then old.topic := sent.topic; end if;
+  return replacing(old, with_free_ref(s.team_id, sent, target.topic, target.id));
+end $$;
+
+-- What approval changes besides the text, which is read as a diff. For a new lesson, what it is filed as.
+create function label_changes(s submissions, result draft, target lessons) returns jsonb
+language plpgsql stable as $$
+declare
+  old jsonb := case when target.id is null then '{}' else to_jsonb(target) end;
+  new jsonb := to_jsonb(result) - '{body,recommendation,context}'::text[];
+begin
+  if target.id is not null then new := new || jsonb_build_object('author', s.author); end if;
+  if target.id is null or not (has_own_title(result) or target.title <> derived_title(target.body)) then
+    new := new - 'title';
+  end if;
+  return to_jsonb(array(
+    select jsonb_build_object('field', key, 'old', old -> key, 'new', value) from jsonb_each(new)
+    where value is distinct from old -> key and (target.id is not null or value not in ('null', '[]', '{}'))
+    order by array_position(draft_fields(), key)));
+end $$;
+
+-- The preview of an approval. `digest` differs whenever what would be stored does.
+create function approval_json(s submissions, target lessons) returns jsonb language plpgsql stable as $$
+declare
+  result draft;
+  preview jsonb := jsonb_build_object('target_id', target.id, 'revision', target.revision);
+begin
+  if asks_removal(s) then
+    return preview || '{"effect": "remove", "summary": "removes the lesson"}';
+  end if;
+  result := approved_draft(s, draft_of(to_jsonb(s)), target);
+  preview := preview || jsonb_build_object(
+    'effect', case when target.id is null then 'add' else 'replace' end,
+    'summary', case
+      when target.id is not null then format('replaces revision %s of “%s”', target.revision, target.title)
+      when s.kind = 'rule' then format('makes it a rule of %s, replacing nothing', s.topic)
+      else 'adds it as a new lesson, replacing nothing' end,
+    'result', to_jsonb(result) - '{body,recommendation,context}'::text[],
+    'changes', label_changes(s, result, target));
+  return preview || jsonb_build_object('digest', md5(preview::text || result::text));
+end $$;
+
+create function require_as_previewed(s submissions, target lessons, digest text) returns void
+language plpgsql as $$
+begin
+  if digest <> approval_json(s, target) ->> 'digest' then
+    perform refuse('stale_revision', 'what this approval would store has changed since its preview',
+      'Read it again.', jsonb_build_object('lesson_id', target.id, 'revision', target.revision));
+  end if;
+end $$;

@@ -1,0 +1,143 @@
+-- Reading the inbox. Each row says why it is there, what approving it would do, and which decisions
+-- the caller may take.
+
+create function quoted_note(note text) returns text language sql immutable as $$
+  select coalesce(': “' || note || '”', '')
+$$;
+
+-- One word and one sentence. `target` is the match that approval would replace, if any. Whether
+-- that is a repeat or a contradiction takes the client's word lists, so here it is only `similar`.
+create function why_json(s submissions, matches jsonb, target jsonb) returns jsonb
+language plpgsql immutable as $$
+declare
+  sender text := s.author || coalesce(' (' || s.agent || ')', '');
+  declined jsonb := jsonb_path_query_first(matches, '$[*] ? (@.state != "live")');
+  why text[] := case
+    when s.type = 'flag' then array['flagged', coalesce(s.reason, sender || ' rated it wrong')]
+    when s.type = 'removal' then array['removal', sender || ' asks for it' || quoted_note(s.reason)]
+    when s.conflict_reason = 'previously_declined' and declined is not null then array['declined',
+      format('a text like this was %s before', declined ->> 'state') || quoted_note(declined ->> 'reason')]
+    when s.type = 'edit' then array['edit', sender || ' proposes this wording']
+    when target is null and s.kind = 'rule'
+      then array['rule', 'once approved, it is in every prompt of its project']
+    when target is null then array['new', 'no live lesson says this']
+    when s.conflict_reason = 'source_ref_override' then array['override',
+      format('it would overwrite %s''s %s under the same source', target ->> 'author', target ->> 'kind')]
+    when target ->> 'match_type' = 'exact' then array['duplicate', 'a live lesson has this very text']
+    when target ->> 'match_type' = 'source_ref' then array['update', 'a new text under the same source']
+    else array['similar', format('close to a live lesson, but not the same (%s%% alike)',
+      round((target ->> 'similarity')::numeric * 100))] end;
+begin
+  return jsonb_build_object('text', why[2], 'label', case
+    when s.type = 'edit' then 'edit' when s.type = 'lesson' and s.kind = 'rule' then 'rule' else why[1] end);
+end $$;
+
+-- The decisions that the caller may take, each with what it does.
+create function decisions_json(me caller, s submissions, approval jsonb) returns jsonb
+language sql stable as $$
+  select case
+    when s.status <> 'pending' or me.role < 'admin' then '{}'
+    when asks_removal(s) then jsonb_build_object(
+      'approve', approval -> 'summary', 'edit', 'corrects it',
+      'reject', case s.type when 'flag' then 'restores it' else 'keeps it' end)
+    else jsonb_build_object(
+        'approve', approval -> 'summary', 'edit', 'approves it with your changes', 'reject', 'rejects it')
+      || case when approval ->> 'effect' = 'add' then '{}' else
+        '{"keep_both": "adds it beside its match", "duplicate": "counts it as a repeat of its match"}'
+      end::jsonb end
+$$;
+
+-- The matches that approval could replace. Null stands for none, where that is the default.
+create function target_choices(s submissions, matches jsonb, default_id uuid) returns jsonb
+language sql immutable as $$
+  select case when s.type <> 'lesson' or s.status <> 'pending' then '[]'
+    else case when default_id is null then '[null]' else '[]' end::jsonb
+      || jsonb_path_query_array(matches, '$[*] ? (@.state == "live" || @.state == "flagged").id') end
+$$;
+
+-- The approval that it previews is in place of `chosen`, or else of the submission's own target.
+create function submission_json(me caller, s submissions, chosen uuid default null) returns jsonb
+language plpgsql stable as $$
+declare
+  late lessons := late_match(s);
+  own_target lessons;
+  usable_id uuid;
+  target lessons;
+  matches jsonb;
+  approval jsonb;
+begin
+  s := rebased(s);
+  if late.id is not null then
+    s.target_id := late.id;
+    s.matches := to_jsonb(named_match(
+      late, case when late.text_hash = s.text_hash then 'exact' else 'source_ref' end)) || s.matches;
+  end if;
+  matches := matches_json(me, s.matches);
+  if s.target_id is not null then own_target := keeper_of(s.target_id); end if;
+  if asks_removal(s) or own_target.state in ('live', 'flagged') then
+    target := own_target;
+    usable_id := own_target.id;
+  end if;
+  if chosen is not null then target := keeper_of(chosen); end if;
+  if s.status = 'pending' then approval := approval_json(s, target); end if;
+
+  return to_jsonb(s) - '{team_id,text_hash,senders,occurrence_refs}'::text[] || jsonb_build_object(
+    'matches', matches, 'target_id', own_target.id, 'approval', approval,
+    'why', why_json(s, matches, jsonb_path_query_first(
+      matches, '$[*] ? (@.id == $id && @.state != "replaced")', jsonb_build_object('id', target.id))),
+    'decisions', decisions_json(me, s, approval), 'choices', target_choices(s, matches, usable_id)
+  ) || team_brain_submission(s, matches);
+end $$;
+
+-- `p_target` asks for the preview of approving it in place of that lesson.
+create function public.get_pending_memory(p_api_key text, p_pending_id text, p_target text default null)
+returns jsonb language plpgsql stable as $$
+declare
+  me caller := reader(p_api_key);
+  s submissions := find_submission(me, p_pending_id);
+begin
+  return submission_json(me, s,
+    case when p_target is not null and not asks_removal(s) then (chosen_target(me, s, p_target)).id end);
+end $$;
+call expose('public.get_pending_memory');
+
+-- Newest first by default, as Team Brain's clients expect.
+create function public.list_pending_memories(
+  p_api_key text, p_jira_key text default null, p_status text default 'pending',
+  p_author text default null, p_kind text default null, p_contains text default null,
+  p_newest_first boolean default true, p_after text default null, p_limit int default 100
+) returns jsonb language plpgsql stable as $$
+declare
+  me caller := reader(p_api_key);
+  wanted text := coalesce(lower(trimmed(p_status)), 'pending');
+  size int := page_size(p_limit, 100);
+  after jsonb := read_cursor(p_after);
+  page submissions[];
+begin
+  if wanted not in ('pending', 'approved', 'rejected', 'duplicate', 'withdrawn', 'all') then
+    perform refuse('invalid', 'status must be pending, approved, rejected, or all',
+      'It may also be duplicate or withdrawn.');
+  end if;
+  execute format($query$
+    select array(
+      select s from submissions s
+      where s.team_id = ($1).team_id and may_see($1, s) and ($2 = 'all' or s.status = $2)
+        and ($3 is null or s.topic = $3)
+        and ($4 is null or $4 in (lower(s.author), lower(s.agent)))
+        and ($5 is null or s.kind = $5)
+        and ($6 is null or strpos(lower(concat_ws(' ', s.title, s.body, s.topic, s.author, s.agent)), $6) > 0)
+        and ($7 is null or (s.created_at, s.id) %s ($7, $8))
+      order by s.created_at %2$s, s.id %2$s limit $9 + 1)$query$,
+    case when p_newest_first is false then '>' else '<' end,
+    case when p_newest_first is false then 'asc' else 'desc' end)
+  into page
+  using me, wanted, topic_name(p_jira_key), lower(trimmed(p_author)), lower(trimmed(p_kind)),
+    lower(trimmed(p_contains)), (after ->> 0)::timestamptz, (after ->> 1)::uuid, size;
+
+  return jsonb_build_object(
+    'team_id', me.team_id, 'viewer_role', me.role, 'status_filter', wanted,
+    'pending', array(select submission_json(me, s) from unnest(page[:size]) s),
+    'next', case when cardinality(page) > size
+      then write_cursor(to_jsonb((page[size]).created_at), (page[size]).id) end);
+end $$;
+call expose('public.list_pending_memories');

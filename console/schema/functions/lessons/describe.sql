@@ -1,0 +1,57 @@
+-- A lesson as the RPCs give it, with its ageing and its trust.
+
+-- When a lesson goes dormant unless it recurs; null if it does not age.
+create function dormant_at(l lessons, window_days int) returns timestamptz language sql stable as $$
+  select case when l.state = 'live' and l.kind <> 'rule' and not l.exempt
+    then greatest(l.last_occurred_at, l.arrived_at) + make_interval(days => window_days) end
+$$;
+
+-- A global lesson has a count and a clock for each team. Its creation is the first for all.
+create function as_seen_by(me caller, l lessons) returns lessons language plpgsql stable as $$
+begin
+  if l.team_id <> me.team_id then
+    select 1 + count(*), greatest(l.created_at, max(o.created_at))
+    into l.recurrence_count, l.last_occurred_at
+    from occurrences o where o.lesson_id = l.id and o.team_id = me.team_id;
+  end if;
+  return l;
+end $$;
+
+-- An admin wrote or approved this very text, or it has an admin's upvote or two people's.
+-- An agent's vote is its owner's, and never an admin's.
+create function is_vouched(l lessons) returns boolean language sql stable as $$
+  select r.vouched or (
+    select coalesce(bool_or(v.role = 'admin'), false) or count(distinct v.voter) >= 2
+    from votes v where v.lesson_id = l.id and v.revision = l.revision and v.direction = 'up')
+  from revisions r where r.lesson_id = l.id and r.revision = l.revision
+$$;
+
+create function is_trusted(me caller, l lessons) returns boolean language sql stable as $$
+  select l.state = 'live' and l.confidence >= 0.8
+    and coalesce(dormant_at(as_seen_by(me, l), me.window_days) > now(), true) and is_vouched(l)
+$$;
+
+-- Every column is given, except those that are listed here as the store's own business.
+create function lesson_json(me caller, l lessons) returns jsonb language plpgsql stable as $$
+declare
+  sleeps timestamptz;
+  dormant boolean;
+begin
+  if l.team_id <> me.team_id then l := as_seen_by(me, l); end if;
+  sleeps := dormant_at(l, me.window_days);
+  dormant := coalesce(sleeps <= now(), false);
+  return to_jsonb(l) - '{team_id,import_key,title_key,text_hash,state_role,withdrawn,opening_upvotes,
+                         opening_downvotes,opening_occurrences,arrived_at,changed_at}'::text[]
+    || jsonb_build_object(
+      'scope', case when l.team_id = me.team_id then 'team' else 'global' end,
+      'dormant', dormant, 'dormant_at', sleeps, 'actions', lesson_actions(me, l, dormant));
+end $$;
+
+-- Ends a write to one lesson, with the lesson as it now stands.
+create function lesson_reply(me caller, lesson uuid, more jsonb default '{}') returns jsonb
+language plpgsql as $$
+begin
+  return reply(me, lesson_json(me, l) || jsonb_build_object(
+    'result', case when has_logged(me) then 'changed' else 'unchanged' end) || more)
+  from lessons l where l.id = lesson;
+end $$;
