@@ -16,6 +16,10 @@ _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
     "\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
 )
+# The look-behind lets a long run of spaces be read once, and not once for each space.
+_LINE_BREAK = re.compile(r"(?<! ) *+\n\s*")
+# No ordinary text goes 100 characters without a space or a common letter.
+_ODD_RUN = re.compile("([^\x00-\u02ff\u0e01-\u0e30\u3041-\u3096\u30a1-\u9fff\uac00-\ud7a3]{100})")
 _AGE_UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
 
 
@@ -33,7 +37,7 @@ def sanitise(text: str) -> str:
 
 def sanitise_line(text: str) -> str:
     """As `sanitise`, for places with room for one line."""
-    return re.sub(r" *\n\s*", " ", sanitise(text)).strip()
+    return _LINE_BREAK.sub(" ", sanitise(text)).strip()
 
 
 def short_id(full_id: str) -> str:
@@ -59,9 +63,15 @@ def ago(moment: datetime, now: datetime | None = None) -> str:
     return "just now" if distance == "now" else f"{distance} ago"
 
 
+def normalised(text: str) -> str:
+    """The text in NFKC. Odd runs are done in pieces, since sorting accents takes quadratic time."""
+    pieces = [text] if text.isascii() else _ODD_RUN.split(text)
+    return "".join(unicodedata.normalize("NFKC", piece) for piece in pieces)
+
+
 def text_key(text: str) -> str:
     """Equal for texts that the store takes for the same."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(normalised(text).casefold().split())
 
 
 def who(name: str, agent: str | None) -> str:

@@ -89,8 +89,9 @@ def is_users_edit(old: str, new: str) -> bool:
 def proposal_block(old: str, new: str) -> str:
     """It comes with a first draft of the rule, for the agent or the user to improve."""
     before, after = _points(old), _points(new)
-    removed = [point for point in before if point not in set(after)]
-    added = [point for point in after if point not in set(before)]
+    kept = set(before) & set(after)
+    removed = [point for point in before if point not in kept]
+    added = [point for point in after if point not in kept]
     draft = " ".join(added) or f"Do not raise this in reviews: {' '.join(removed)}"
     quotes = [f"> Taken out: {_short(point)}" for point in removed[:_MOST_QUOTED_LINES]]
     quotes += [f"> Put in: {_short(point)}" for point in added[:_MOST_QUOTED_LINES]]

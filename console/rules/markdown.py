@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _ENTRY = re.compile(r"Rule:\s*(?P<title>.*)|Rule\sadded\son\s+(?P<date>.*)", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
-_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
+_MARKER = re.compile(r"\A\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
 # Text copied from a web page has no-break spaces, and Markdown takes only a plain one here.
 _PASTED_MARKER = re.compile(r"^( *(?:#+|[-*+]|\d+[.)]))\xa0", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.DOTALL)
@@ -60,12 +60,16 @@ class Section:
     def title(self) -> str:
         return self.heading.text if self.heading else ""
 
+    @cached_property
+    def is_entry(self) -> bool:
+        return bool(_ENTRY.match(self.title))
+
     def takes(self, block: Block) -> bool:
         """A heading starts a new section, unless it is a subheading within a Quibbler entry."""
         if block.kind != "heading":
             return True
         within = self.heading is not None and block.depth > self.heading.depth
-        return within and bool(_ENTRY.match(self.title)) and not _ENTRY.match(block.text)
+        return within and self.is_entry and not _ENTRY.match(block.text)
 
 
 def single_braces(text: str) -> str:
@@ -129,15 +133,17 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
 
 def sections(lines: list[str]) -> Iterator[Section]:
     section = Section()
-    headings: list[Block] = []
+    # The headings above this place, each with its depth and the denial that holds under it.
+    above: list[tuple[int, str]] = []
     for block in _blocks(lines):
         if section.takes(block):
             section.blocks.append(block)
         else:
             yield section
-            headings = [*(above for above in headings if above.depth < block.depth), block]
-            denials = [heading.text for heading in headings if _denies(heading)]
-            section = Section(block, denial=denials[-1] if denials else "")
+            above = [(depth, denial) for depth, denial in above if depth < block.depth]
+            inherited = above[-1][1] if above else ""
+            section = Section(block, denial=block.text if _denies(block) else inherited)
+            above.append((block.depth, section.denial))
     yield section
 
 

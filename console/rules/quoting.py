@@ -6,7 +6,7 @@ from console.rules.markdown import block_tokens
 from console.rules.mentions import paragraph_without_imports, without_imports
 from console.text import sanitise, sanitise_line
 
-_OWN_HEADING = re.compile(r"#+(?=\s*(?:rule:|rule\sadded|lesson:|quibbler))", re.IGNORECASE)
+_OWN_HEADING = re.compile(r"(?<!#)#++(?=\s*+(?:rule:|rule\sadded|lesson:|quibbler))", re.IGNORECASE)
 _COMMAND = re.compile(r"@(?=quibbler)", re.IGNORECASE)
 _STRUCTURE = re.compile(r"^( *)(?=#|<|```|~~~|[-=*_][-=*_ ]*$)", re.MULTILINE)
 

@@ -147,6 +147,8 @@ def _ends_with(rules: RulesFile, added: Sequence[str]) -> bool:
 
 
 def _spans(section: Section, lines: list[str]) -> Iterator[tuple[Entry, int, int]]:
+    items = {block.start for block in section.blocks if block.kind == "item"}
+    loose_ends = _loose_ends(section)
     for start, record in rules_in(section, lines):
         title, body = record.get("title") or "", record["body"].strip()
         if section.heading and start == section.heading.start:
@@ -156,17 +158,15 @@ def _spans(section: Section, lines: list[str]) -> Iterator[tuple[Entry, int, int
             mark = next(filter(None, marks), None)
             if mark and not section.blocks:
                 end = next(n for n in range(start, text_start) if mark[0] in lines[n]) + 1
-            while not lines[end - 1]:
-                end -= 1
             if body or title:
-                yield _headed(title, body or title, mark), start, end
-        elif not _only_introduces(section, start, body):
-            yield Entry("", body, has_heading=False), start, _loose_end(section, start, lines)
+                yield _headed(title, body or title, mark), start, _before_blanks(end, lines)
+        elif not _only_introduces(body, is_item=start in items):
+            end = _before_blanks(loose_ends[start], lines)
+            yield Entry("", body, has_heading=False), start, end
 
 
-def _only_introduces(section: Section, start: int, body: str) -> bool:
+def _only_introduces(body: str, *, is_item: bool) -> bool:
     """A bold paragraph is a label whose list has gone, but a bold list item is a rule."""
-    is_item = any(block.start == start and block.kind == "item" for block in section.blocks)
     return body.rstrip("*_").endswith(":") if is_item else is_lead_in(body)
 
 
@@ -185,14 +185,17 @@ def _headed(title: str, body: str, mark: re.Match[str] | None) -> Entry:
     )
 
 
-def _loose_end(section: Section, start: int, lines: list[str]) -> int:
-    """A list item or a paragraph ends after the code and quotes that follow it."""
-    first, *later = [block for block in section.blocks if block.start >= start]
-    end = first.end
-    for block in later:
-        if block.kind != "other":
-            break
-        end = block.end
+def _loose_ends(section: Section) -> dict[int, int]:
+    """Where each block ends, by its start, counting the code and quotes that follow it."""
+    ends: dict[int, int] = {}
+    attached_end = None
+    for block in reversed(section.blocks):
+        ends[block.start] = attached_end or block.end
+        attached_end = ends[block.start] if block.kind == "other" else None
+    return ends
+
+
+def _before_blanks(end: int, lines: list[str]) -> int:
     while not lines[end - 1]:
         end -= 1
     return end

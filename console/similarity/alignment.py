@@ -11,6 +11,10 @@ from console.similarity.reading import Sentence, Word, read_sentence, split_sent
 
 # A key in more sentences than this does not help to pair them, and would make pairing quadratic.
 MAX_POSTINGS = 20
+# A sentence of more words than this is read again for each pair that it is in, so it gets only
+# its best few pairs. A run of more words than this is no substitution.
+MAX_WORDS = 100
+MAX_PAIRS_OF_LONG_SENTENCE = 5
 
 
 @dataclass(frozen=True)
@@ -63,25 +67,50 @@ class Pair:
         return old == new and len(changed) <= 2 * len(old) + 2
 
 
+class Sentences(list[Sentence]):
+    """The sentences that only one of the two texts has."""
+
+    @cached_property
+    def denying(self) -> dict[str, list[Sentence]]:
+        """The first few sentences that deny each key."""
+        found: dict[str, list[Sentence]] = defaultdict(list)
+        for sentence in self:
+            for key in sentence.denied:
+                if len(found[key]) < MAX_POSTINGS:
+                    found[key].append(sentence)
+        return dict(found)
+
+
 @dataclass(frozen=True)
 class Comparison:
     """The sentences that only one text has, paired. `shared` counts those that both have."""
 
-    old: list[Sentence]
-    new: list[Sentence]
+    old: Sentences
+    new: Sentences
     pairs: list[Pair]
     shared: int
 
 
 def compare(old_text: str, new_text: str) -> Comparison:
     ours, theirs = (dict.fromkeys(split_sentences(text)) for text in (old_text, new_text))
-    old = [read_sentence(text) for text in ours if text not in theirs]
-    new = [read_sentence(text) for text in theirs if text not in ours]
+    old = Sentences(read_sentence(text) for text in ours if text not in theirs)
+    new = Sentences(read_sentence(text) for text in theirs if text not in ours)
     places = {*_closest(old, new), *((i, j) for j, i in _closest(new, old))}
     if not places and len(old) == len(new) == 1:
         places = {(0, 0)}
-    pairs = [Pair(old[i], new[j]) for i, j in sorted(places)]
+    pairs = _limit_long_sentences([Pair(old[i], new[j]) for i, j in sorted(places)])
     return Comparison(old, new, pairs, len(ours) - len(old))
+
+
+def _limit_long_sentences(pairs: list[Pair]) -> list[Pair]:
+    uses: Counter[Sentence] = Counter()
+    dropped = set()
+    for pair in sorted(pairs, key=lambda pair: -pair.likeness):
+        long = [each for each in (pair.old, pair.new) if len(each.words) > MAX_WORDS]
+        uses.update(long)
+        if any(uses[each] > MAX_PAIRS_OF_LONG_SENTENCE for each in long):
+            dropped.add(pair)
+    return [pair for pair in pairs if pair not in dropped]
 
 
 def dice(ours: frozenset[str], theirs: frozenset[str]) -> float:
@@ -131,7 +160,7 @@ def _gaps(sentence: Sentence, other: Sentence) -> list[_Gap]:
         else:
             gaps.append(_Gap([word], lead, before))
             is_open = True
-    return gaps
+    return [gap for gap in gaps if len(gap.words) <= MAX_WORDS]
 
 
 def _same_word(old: list[Word], new: list[Word]) -> bool:

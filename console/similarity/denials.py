@@ -1,11 +1,17 @@
 """Finds where one sentence denies the very thing that another affirms."""
 
+from collections import Counter
+
 from console.similarity import grammar
+from console.similarity.alignment import Sentences
 from console.similarity.grammar import Role
 from console.similarity.reading import Sentence, Word
 
+# Each scope is checked against the whole of the other sentence, so their number is bounded.
+MAX_SCOPES = 20
 
-def find_denial(sentence: Sentence, other: Sentence, others: list[Sentence]) -> Word | None:
+
+def find_denial(sentence: Sentence, other: Sentence, others: Sentences) -> Word | None:
     """The denying word. `others` are all the changed sentences of the text that has `other`."""
     if inserted := _inserted_denier(sentence, other):
         return inserted
@@ -32,7 +38,7 @@ def _inserted_denier(sentence: Sentence, other: Sentence) -> Word | None:
 
 
 def contested_scopes(
-    sentence: Sentence, other: Sentence, others: list[Sentence]
+    sentence: Sentence, other: Sentence, others: Sentences
 ) -> list[tuple[Word, set[str]]]:
     """Each denying word, with the keys that it denies, where the other text affirms the first."""
     if len(others) > 1 and other is others[0] and len(other.words) == len(other.content) <= 3:
@@ -41,12 +47,17 @@ def contested_scopes(
     for word in sentence.content:
         if word.denied_by and not word.in_aside:
             scopes.setdefault(word.denied_by, []).append(word.key)
-    return [
+    contested = [
         (denier, set(keys))
         for denier, keys in scopes.items()
-        if keys[0] in other.affirmed
-        and not any(2 * len(each.denied.intersection(keys)) >= len(keys) for each in others)
+        if keys[0] in other.affirmed and not _denies_half(others, keys)
     ]
+    return contested[:MAX_SCOPES]
+
+
+def _denies_half(sentences: Sentences, keys: list[str]) -> bool:
+    denied = Counter(each for key in set(keys) for each in sentences.denying.get(key, ()))
+    return 2 * max(denied.values(), default=0) >= len(keys)
 
 
 def _deniers(sentence: Sentence) -> int:

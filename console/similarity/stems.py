@@ -6,6 +6,8 @@ from functools import lru_cache
 
 IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 STEM_LENGTH = 7
+# No ending reaches the stem of a longer word, and looking for one would take cubic time.
+_LONGEST_WORD = 40
 
 _PLURAL = re.compile(r"(?<=\w{2}[^su])s$")
 _ENDING = re.compile(
@@ -31,6 +33,8 @@ def stem(folded: str) -> str:
     """The stem of a folded word. Identifiers and paths stay whole."""
     if not folded.isalpha():
         return folded.removesuffix("'s")
+    if len(folded) > _LONGEST_WORD:
+        return folded[:STEM_LENGTH]
     if not folded.isascii():
         return _CYRILLIC_ENDING.sub("", folded, count=1)[:STEM_LENGTH]
     root = _ENDING.sub("", _PLURAL.sub("", folded), count=1)

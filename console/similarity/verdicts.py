@@ -4,7 +4,9 @@ Closeness cannot tell these apart: a correction is closer to its original than a
 the sentences that differ are read, and a pair that leaves doubt is `related`, never `duplicate`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from console.similarity import causes, vocabulary
@@ -68,13 +70,14 @@ def _are_entries(comparison: Comparison) -> bool:
 
 def _contradiction(comparison: Comparison, close: bool) -> Cause | None:
     least = LIKENESS_WHEN_CLOSE if close else LIKENESS_OTHERWISE
+    changed_number = cache(lambda: causes.changed_number(comparison.old, comparison.new))
     for pair in comparison.pairs:
         alike = pair.likeness >= least or (pair.same_frame and (close or pair.likeness >= 0.5))
-        if alike and (cause := _cause(pair, comparison, close)):
+        if alike and (cause := _cause(pair, comparison, close, changed_number)):
             return cause
     short = max(len(comparison.old), len(comparison.new)) <= SHORT_TEXT
     if close and short and not any(_is_other_case(pair, comparison) for pair in comparison.pairs):
-        return causes.changed_number(comparison.old, comparison.new)
+        return changed_number()
     return None
 
 
@@ -83,13 +86,16 @@ def _is_other_case(pair: Pair, comparison: Comparison) -> bool:
     return pair.same_frame and bool(pair.substitutions) and not comparison.shared
 
 
-def _cause(pair: Pair, comparison: Comparison, close: bool) -> Cause | None:
+def _cause(
+    pair: Pair, comparison: Comparison, close: bool, changed_number: Callable[[], Cause | None]
+) -> Cause | None:
+    """`changed_number` compares the whole texts, and does so only once for all pairs."""
     if cause := causes.swapped_order(pair) or causes.moved_number(pair):
         return cause
     number = causes.changed_number([pair.old], [pair.new])
     if number and _is_other_case(pair, comparison):
         return None
-    if number and causes.changed_number(comparison.old, comparison.new):
+    if number and changed_number():
         return number
     if cause := causes.opposite(pair) or causes.negation(pair, comparison):
         return cause

@@ -3,7 +3,6 @@
 import hashlib
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
@@ -11,7 +10,7 @@ from typing import Any, get_args
 
 from console.service.models import Draft, Kind
 from console.service.models.transfers import Skipped
-from console.text import text_key
+from console.text import normalised, text_key
 from console.transfer import values
 from console.transfer.dates import DateReader
 from console.transfer.rows import BadRowError, DateOrder, LessonRow
@@ -86,7 +85,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """`Created At`, `createdAt` and `created-at` are all `created_at`."""
-    name = re.sub(r"\s*\((?i:required|optional)\)", "", unicodedata.normalize("NFKC", name))
+    name = re.sub(r"(?<!\s)\s*\((?i:required|optional)\)", "", normalised(name))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.sub(r"[\s_-]+", "_", spaced.strip(" \t\ufeff:*").lower())
 

@@ -8,16 +8,16 @@ import csv
 import json
 import math
 import re
-import unicodedata
 from typing import Any
 
+from console.text import normalised
 from console.transfer.rows import BadRowError
 
 MAX_COUNT = 1_000_000_000
 
 _NO_VALUE = frozenset({"null", "none", "nan", "n/a", "na", "#n/a", "-", "–", "—", "\\n"})
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.' ])\d{3}(\1\d{3})*")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?")
 
 
 def stands_for_nothing(value: Any) -> bool:
@@ -85,7 +85,7 @@ def mapping(value: Any) -> dict[str, Any]:
 
 
 def _plain(value: str) -> str:
-    return unicodedata.normalize("NFKC", value).strip().lower().replace("’", "'")
+    return normalised(value).strip().lower().replace("’", "'")
 
 
 def _float(value: Any) -> float:

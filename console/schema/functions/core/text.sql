@@ -16,11 +16,25 @@ create function is_ascii(value text) returns boolean language sql immutable as $
   select octet_length(value) = length(value)
 $$;
 
+-- Postgres's `normalize`, which takes quadratic time to sort a run of accents. No ordinary text
+-- goes 100 characters without a space or a common letter, so one that does is done in pieces.
+create function normalised(value text, form text) returns text
+language plpgsql immutable strict as $$
+begin
+  if length(value) < 500
+      or value !~ '[^\u0001-\u02FF\u0E01-\u0E30\u1100-\u11FF\u3041-\u3096\u30A1-\u9FFF\uAC00-\uD7A3]{100}'
+  then
+    return pg_catalog.normalize(value, form);
+  end if;
+  return array_to_string(array(
+    select pg_catalog.normalize(piece[1], form) from regexp_matches(value, '.{1,100}', 'g') piece), '');
+end $$;
+
 -- NFKC, case and white space folded. Going through capitals folds final sigma and the like.
 create function folded(value text) returns text language plpgsql immutable strict as $$
 begin
   if is_ascii(value) then return one_line(lower(value collate "C")); end if;
-  return one_line(replace(replace(lower(upper(normalize(value, nfkc))), 'ß', 'ss'), 'ς', 'σ'));
+  return one_line(replace(replace(lower(upper(normalised(value, 'NFKC'))), 'ß', 'ss'), 'ς', 'σ'));
 end $$;
 
 create function text_hash(body text) returns uuid language sql stable as $$
@@ -52,12 +66,13 @@ declare
 begin
   if value is null then return pairs; end if;
   if not is_ascii(value) then
-    value := regexp_replace(normalize(folded(value), nfkd), '[\u0300-\u036F\u064B-\u0652]', '', 'g');
-    value := translate(normalize(value, nfc), 'øłđı', 'oldi');
+    value := regexp_replace(normalised(folded(value), 'NFKD'), '[\u0300-\u036F\u064B-\u0652]', '', 'g');
+    value := translate(normalised(value, 'NFC'), 'øłđı', 'oldi');
+    -- A run is split into characters, since `substr` would count from its start for every pair.
     pairs := array(
-      select distinct substr(run[1], place, 2)
-      from regexp_matches(value, unspaced, 'g') run,
-           generate_series(1, greatest(length(run[1]) - 1, 1)) place);
+      select distinct concat(pair.one, pair.other)
+      from regexp_matches(value, unspaced, 'g') run, string_to_array(run[1], null) letters,
+           unnest(letters[:greatest(cardinality(letters) - 1, 1)], letters[2:]) pair(one, other));
     value := regexp_replace(regexp_replace(value, unspaced, ' ', 'g'), '[^[:alnum:]]+', ' ', 'g');
   else
     -- Without its punctuation the parser sees words, and no paths, hosts or tags.
