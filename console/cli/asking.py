@@ -1,6 +1,7 @@
-"""What commands read: answers, secrets and text on stdin."""
+"""Reads a user's answers, secrets and text from the terminal or stdin."""
 
 import getpass
+import json
 import sys
 
 from console.cli.invocation import current
@@ -51,9 +52,8 @@ def _read_stdin() -> str:
             "stdin holds more than 1 MB, and a body holds 20,000 characters",
             "For a file of lessons use `lessondesk import`.",
         )
-    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
     try:
-        return data.decode(encoding).replace("\r\n", "\n")
+        return data.decode(json.detect_encoding(data)).replace("\r\n", "\n")
     except UnicodeDecodeError as error:
         raise LessondeskError(
             "invalid", f"stdin is not UTF-8, at byte {error.start + 1}", "Send plain text."

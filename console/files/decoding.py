@@ -1,6 +1,7 @@
 """The one place that turns a user's file into text."""
 
 import codecs
+import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,14 +9,8 @@ from console.errors import LessondeskError
 
 SMALL_FILE_BYTES = 64 * 1024 * 1024
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# What `json.detect_encoding` calls the encodings that it knows by a byte-order mark.
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
 
 
 def read_text(path: Path) -> str:
@@ -50,13 +45,17 @@ def decode(
     encoding: str | None = None,
     hint: str = "Save it as UTF-8.",
 ) -> Iterator[str]:
-    """Decode a file piece by piece. Bytes that are no text stop it, and their line is named."""
+    """Decode a file piece by piece. The error for bytes that are not text names their line.
+
+    A byte-order mark overrules `encoding`. With neither, the file must be some form of Unicode.
+    """
     decoder = None
     line = 1
     try:
         for chunk in chunks:
             if decoder is None:
-                encoding = _detect(chunk, encoding)
+                detected = json.detect_encoding(chunk)
+                encoding = encoding if encoding and detected not in _MARKED else detected
                 decoder = codecs.getincrementaldecoder(encoding)()
             text = decoder.decode(chunk)
             _refuse_nul(text, path, line)
@@ -70,22 +69,6 @@ def decode(
         name = str(encoding).removesuffix("-sig").upper()
         message = f"{path} is not valid {name} text: see line {line}"
         raise LessondeskError("bad_encoding", message, hint) from error
-
-
-def _detect(head: bytes, wanted: str | None) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    if wanted:
-        return wanted
-    # UTF-16 without a mark: keys, headers and punctuation are ASCII, so every other byte is zero.
-    sample = head[:16]
-    even, odd = sample[0::2], sample[1::2]
-    if odd and not any(odd) and all(even):
-        return "utf-16-le"
-    if odd and not any(even) and all(odd):
-        return "utf-16-be"
-    return "utf-8"
 
 
 def _refuse_nul(text: str, path: Path, first_line: int) -> None:

@@ -87,7 +87,7 @@ def is_users_edit(old: str, new: str) -> bool:
 
 
 def proposal_block(old: str, new: str) -> str:
-    """It comes with a first draft of the rule, for the agent or the user to improve."""
+    """The block that asks for a rule, with a first draft for the agent or user to improve."""
     before, after = _points(old), _points(new)
     kept = set(before) & set(after)
     removed = [point for point in before if point not in kept]

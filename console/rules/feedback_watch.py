@@ -1,4 +1,4 @@
-"""Noticing what became of a checkout's feedback files since they were last looked at."""
+"""Finds the edits and answers in a checkout's feedback files since they were last read."""
 
 import hashlib
 import json
@@ -46,12 +46,12 @@ class FeedbackWatch:
         self._state_file = state_folder / f"{hashlib.sha256(bytes(root)).hexdigest()[:16]}.json"
 
     def files(self) -> list[Path]:
-        """Found by pattern, so no session's id ever goes into a path. Links are not followed."""
+        """The feedback files, without links. A pattern finds them, so no id goes into a path."""
         found = sorted(path for name in _NAMES for path in self._root.glob(name))
         return [path for path in found if path.is_file() and not path.is_symlink()]
 
     def stamp(self) -> list[tuple[Path, int, int]]:
-        """Differs whenever a file has been written to."""
+        """A value that changes whenever a feedback file is written to."""
         stamps = []
         for path in self.files():
             with suppress(FileNotFoundError):
@@ -63,8 +63,8 @@ class FeedbackWatch:
             return []
         self._state_file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with locked(self._state_file):
-            known = self._recall()
-            # A file that has vanished was only delivered.
+            known = self._load_state()
+            # Quibbler deletes a file when it delivers it, so a missing file is no edit.
             seen = {name: _Seen(None, old.proposal) for name, old in known.items() if old.proposal}
             noticed = []
             for path in self.files():
@@ -82,7 +82,7 @@ class FeedbackWatch:
         return noticed
 
     def unanswered(self) -> list[str]:
-        return [name for name, seen in self._recall().items() if seen.proposal and seen.text]
+        return [name for name, seen in self._load_state().items() if seen.proposal and seen.text]
 
     def _look_at(self, name: str, old: _Seen) -> tuple[_Seen, Noticed | None]:
         path = self._root / name
@@ -122,7 +122,7 @@ class FeedbackWatch:
         file.write(ending_like(file.text, text))
         return _Seen(text), news
 
-    def _recall(self) -> dict[str, _Seen]:
+    def _load_state(self) -> dict[str, _Seen]:
         """State that is lost or damaged costs one unnoticed edit, and so is no failure."""
         try:
             state = json.loads(self._state_file.read_text(encoding="utf-8"))

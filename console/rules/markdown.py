@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _ENTRY = re.compile(r"Rule:\s*(?P<title>.*)|Rule\sadded\son\s+(?P<date>.*)", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---\n", re.DOTALL)
+# Front matter is keys with values. Anything else between two `---` lines may be rules.
+_KEYS_AND_VALUES = re.compile(
+    r"(?=[\w-]+:)(?:[a-z][\w-]*:\n(?:- .*\n)++|(?:[\w.-]+:(?: .*)?|[ \t#\]}].*)?\n)++"
+)
 _MARKER = re.compile(r"\A\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+)?")
 # Text copied from a web page has no-break spaces, and Markdown takes only a plain one here.
 _PASTED_MARKER = re.compile(r"^( *(?:#+|[-*+]|\d+[.)]))\xa0", re.MULTILINE)
@@ -54,7 +57,7 @@ class Section:
     heading: Block | None = None
     blocks: list[Block] = field(default_factory=list)
     denial: str = ""
-    """Its heading, or one above it, if that says that what follows is not to be done."""
+    """The nearest heading over the section that says what not to do, such as "Never"."""
 
     @property
     def title(self) -> str:
@@ -96,12 +99,23 @@ def left_open_error(path: Path) -> LessondeskError:
 
 
 def tidy_lines(text: str) -> list[str]:
-    """The lines to parse. Each keeps its number, so front matter becomes blank ones."""
+    """The lines to parse. Front matter becomes blank lines, so that line numbers stay."""
     lines = [line.rstrip() for line in _PASTED_MARKER.sub(r"\1 ", text).split("\n")]
-    if front := _FRONT_MATTER.match("\n".join(lines[:100])):
-        length = front[0].count("\n")
-        lines[:length] = [""] * length
-    return lines
+    length = _front_matter_length(lines)
+    return [""] * length + lines[length:]
+
+
+def _front_matter_length(lines: list[str]) -> int:
+    if lines[0] != "---":
+        return 0
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.front_matter import front_matter_plugin
+
+    first = MarkdownIt("zero").use(front_matter_plugin).parse("\n".join(lines[:100]))[0]
+    is_front_matter = first.type == "front_matter" and _KEYS_AND_VALUES.fullmatch(
+        first.content + "\n"
+    )
+    return first.map[1] if first.map and is_front_matter else 0
 
 
 def block_tokens(text: str) -> "list[Token]":
@@ -133,7 +147,7 @@ def _blocks(lines: list[str]) -> Iterator[Block]:
 
 def sections(lines: list[str]) -> Iterator[Section]:
     section = Section()
-    # The headings above this place, each with its depth and the denial that holds under it.
+    # The depth of each heading above this place, and the denial that holds under it.
     above: list[tuple[int, str]] = []
     for block in _blocks(lines):
         if section.takes(block):
@@ -171,7 +185,7 @@ def _loose_rules(section: Section) -> list[tuple[int, dict[str, str]]]:
     lead_in = section.denial
     for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=False):
         if block.kind == "item":
-            # "Never:" above a list turns the meaning of each item round, so each repeats it.
+            # "Never:" above a list reverses the meaning of its items, so each item repeats it.
             joint = " " if lead_in.rstrip("*_").endswith(":") else ": "
             body = (lead_in and lead_in + joint) + _without_marker(block.text)
             rules.append((block.start, {"body": body, "context": section.title}))

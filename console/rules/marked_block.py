@@ -28,7 +28,7 @@ def keep_block(path: Path, content: str) -> bool:
         raise LessondeskError(
             "bad_file",
             f"{path} needs one lessondesk:begin mark and then one lessondesk:end, but has {places}",
-            "Mend the marks, or delete the block.",
+            "Fix the marks, or delete the block.",
         )
     (begin, _), (end, _) = marks
     lines[begin + 1 : end] = [ending_like(file.text, f"{content}\n")]

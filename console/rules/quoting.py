@@ -1,4 +1,4 @@
-"""Putting someone's text into Markdown that agents obey, so that it cannot pose as the frame."""
+"""Escapes a user's text for the Markdown that agents obey, so it cannot forge a rule or a mark."""
 
 import re
 
@@ -19,7 +19,7 @@ def derived_title(text: str) -> str:
 
 def quoted_line(text: str) -> str:
     """As `quoted`, on one line."""
-    return paragraph_without_imports(_without_signals(sanitise_line(text)))
+    return paragraph_without_imports(_without_own_syntax(sanitise_line(text)))
 
 
 def quoted(text: str) -> str:
@@ -29,17 +29,20 @@ def quoted(text: str) -> str:
 
 def contained(text: str) -> str:
     """Escape headings and unclosed blocks. Lists and closed code blocks stay."""
-    text = _without_signals("\n".join(line.rstrip() for line in sanitise(text).split("\n"))).strip()
+    text = _without_own_syntax(
+        "\n".join(line.rstrip() for line in sanitise(text).split("\n"))
+    ).strip()
     return text if _is_contained(text) else _STRUCTURE.sub(r"\1\\", text)
 
 
-def _without_signals(text: str) -> str:
+def _without_own_syntax(text: str) -> str:
+    """Escape what Lessondesk and Quibbler act on: their headings, commands and comments."""
     text = _OWN_HEADING.sub(lambda found: "\\#" * len(found[0]), text)
     return _COMMAND.sub("(at)", text).replace("<!--", "<\\!--")
 
 
 def _is_contained(text: str) -> bool:
-    """It starts no section, and a heading after it is still a heading."""
+    """Whether the text starts no section, and a heading after it is still a heading."""
     if not _STRUCTURE.search(text):
         return True
     tokens = block_tokens(f"{text}\n\n# next")

@@ -1,4 +1,4 @@
-"""Dates as they are spelled in a file. One without an offset is UTC, on every host."""
+"""Parses the dates in a file. A date without an offset is UTC, on every host."""
 
 import re
 import warnings

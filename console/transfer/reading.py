@@ -87,7 +87,7 @@ def _is_json_lines(content: list[str]) -> bool:
 
 
 def _table_or_markdown(source: Source, lines: list[str]) -> Reader:
-    """Prose can look like a header and a cell like a list: only then does the name decide."""
+    """Prose can look like a header, and a cell like a list. Then the file's suffix decides."""
     header = find_header(lines)
     above = lines[: header.line - 1] if header else lines
     plainly_table = header and header.known > 1 and not any(map(str.strip, above))

@@ -1,4 +1,4 @@
-"""Texts, numbers and lists as people and their programs spell them.
+"""Parses texts, numbers and lists in the forms that people and their programs write.
 
 Each function takes a value that is not blank, and raises `BadRowError` with the rest of a sentence
 that begins with the field's name. A reason never quotes a long value, which could be a secret.

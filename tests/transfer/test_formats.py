@@ -154,3 +154,30 @@ def test_a_rows_own_topic_is_part_of_its_key_and_the_imports_is_not(rows_of):
     assert first.import_key != second.import_key
     first, second = (rows_of("lesson\nFreeze scope\n", topic=name)[0] for name in "AB")
     assert first.import_key == second.import_key
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\nglobs: *.ts\nalwaysApply: true\n---",
+        "---\npaths:\n- src/**\n- lib/**\n\n# why\ndescription: >\n  Two\n  lines\n---",
+        "---\nTitle: Ours\n...",
+    ],
+)
+def test_front_matter_of_any_shape_is_skipped(rows_of, front):
+    assert [row.body for row in rows_of(f"{front}\n- Pin Node\n")] == ["Pin Node"]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "---\n- Use tabs\n---",
+        "---\n\n# Rules\n\n- Use tabs\n\n---",
+        "---\nNote: these bind everyone\n\n- Use tabs\n\n---",
+        "---\nAlways:\n- Use tabs\n\n---",
+        "---\nnote: never closed\n\n- Use tabs",
+    ],
+)
+def test_a_file_that_opens_with_a_line_of_dashes_loses_no_rule(rows_of, opening):
+    *_, tabs, node = (row.body for row in rows_of(f"{opening}\n- Pin Node\n"))
+    assert (tabs.endswith("Use tabs"), node.endswith("Pin Node")) == (True, True)

@@ -13,7 +13,7 @@ from console.transfer.rows import BadRowError, LessonRow, LinkRow, Row
 from console.transfer.source import Source
 
 PLAYBOOK_CONFIDENCE = 0.7
-# The `origin` among a lesson's extras by which the local file knows its own.
+# The `origin` in a lesson's extras that marks it as one from Playbook's lessons.json.
 PLAYBOOK_ORIGIN = "playbook"
 
 _LOREKEEPER_NAMES = {
@@ -48,7 +48,7 @@ def read_document(source: Source, maker: RowMaker) -> Iterator[Row]:
         raise LessondeskError(
             "unknown_format", f'{source.path} is JSON, but has no list of "lessons" or "memories"'
         )
-    # Last, wherever they stood: a link needs both of its lessons.
+    # Links go last, wherever they stood, because a link needs both of its lessons.
     yield from links
 
 
@@ -94,7 +94,7 @@ def playbook_lesson(record: Any, place: str, maker: RowMaker) -> LessonRow | Ski
 
 
 def _loose_lesson(record: Any, place: str, maker: RowMaker) -> LessonRow | Skipped:
-    # In an export that was filtered or reshaped, a rejected or replaced text must not come alive.
+    # In an export that was filtered or reshaped, a rejected or replaced text must not go live.
     if isinstance(record, dict) and (
         "submission_type" in record
         or record.get("type") == "revision"
@@ -110,7 +110,7 @@ def _holds_lessons(stream: JsonStream) -> bool:
     return only_outcomes or "lessons" in stream.lists or "memories" in stream.lists
 
 
-def _in_our_words(record: Any) -> dict[str, Any]:
+def _with_our_field_names(record: Any) -> dict[str, Any]:
     if not isinstance(record, dict):
         raise BadRowError("is not a JSON object")
     return {_LOREKEEPER_NAMES.get(name) or name: value for name, value in record.items()}
@@ -118,7 +118,7 @@ def _in_our_words(record: Any) -> dict[str, Any]:
 
 def _memory(record: Any, place: str, maker: RowMaker) -> LessonRow | Skipped:
     try:
-        memory = _in_our_words(record)
+        memory = _with_our_field_names(record)
         deleted = memory.pop("soft_deleted", None)
         if not is_blank(deleted) and values.flag(deleted):
             memory["state"] = "removed"
@@ -130,7 +130,7 @@ def _memory(record: Any, place: str, maker: RowMaker) -> LessonRow | Skipped:
 
 def _link(record: Any, place: str, maker: RowMaker) -> LinkRow | Skipped:
     try:
-        link = _in_our_words(record)
+        link = _with_our_field_names(record)
         check_storable(link)
         source, target, relation = (
             maker.parse(name, link.get(name), place)
