@@ -7,7 +7,7 @@ from console.tui.paging import Fetch, Row, Window
 
 
 class Feed(Generic[Row]):
-    """Whoever owns it calls `load` while it `wants_loading`, one call at a time."""
+    """It never reads by itself. Its owner calls `load`, one call at a time, as a `Loader` does."""
 
     def __init__(self, fetch: Fetch[Row], identify: Callable[[Row], Hashable]) -> None:
         self.identify = identify
@@ -15,8 +15,6 @@ class Feed(Generic[Row]):
         self.index = 0
         self.reach = 12
         """How many rows are kept ready on either side of the cursor."""
-        self.loaded = False
-        self.stale = True
         self.departed: Hashable | None = None
         """The row under the cursor, if the store no longer lists it. It stays while it is read."""
         self.sought: Hashable | None = None
@@ -44,13 +42,19 @@ class Feed(Generic[Row]):
         return self._window.has_more
 
     @property
-    def wants_loading(self) -> bool:
-        return self.stale or self._near_start or self._near_end
+    def loaded(self) -> bool:
+        """Whether the store has answered since the last restart, even if with no rows."""
+        return bool(self._window.pages)
+
+    @property
+    def wants_page(self) -> bool:
+        """Whether the cursor is near an end of the rows that are held, with more beyond it."""
+        return self._near_start or self._near_end
 
     def restart(self) -> None:
         """Begin again at the top, as for another filter."""
         self._window, self.rows, self.index = Window(), [], 0
-        self.loaded, self.stale, self.departed, self._to_end = False, True, None, False
+        self.departed, self._to_end = None, False
 
     def move_to(self, index: int) -> None:
         self._to_end = False
@@ -61,7 +65,7 @@ class Feed(Generic[Row]):
             self.departed = None
 
     def move_to_end(self) -> None:
-        """Keyset pages come in order, so this follows them until the next move."""
+        """Pages can only be read in order, so the cursor follows them until the next move."""
         self.move_to(len(self.rows) - 1)
         self._to_end = True
 
@@ -79,7 +83,6 @@ class Feed(Generic[Row]):
     def confirm(self, row: Row) -> None:
         """The store agreed. The row stays hidden from pages that were asked for before now."""
         self._confirmed.add(self.identify(row))
-        self.stale = True
 
     def give_back(self, row: Row) -> None:
         """The store refused: the row returns, under the cursor."""
@@ -89,22 +92,19 @@ class Feed(Generic[Row]):
         if self._place_of(self.identify(row)) is None:
             self.rows.insert(place, row)
         self.index = self._place_of(self.identify(row)) or 0
-        self.departed, self.stale = None, True
+        self.departed = None
 
-    async def load(self) -> None:
+    async def load(self, *, afresh: bool) -> None:
+        """Read the page that the cursor nears, or with `afresh` the rows around it again."""
         before = self._window
-        if not (self.stale or self._near_start):
+        if not (afresh or self._near_start):
             window = await before.extended(self._fetch)
             if self._window is before:
                 self._adopt(self._trimmed(window))
             return
-        confirmed, sought, self.stale = set(self._confirmed), self.sought, False
-        try:
-            window = await self._read_again(before.emptied(back=self._near_start))
-        except BaseException:
-            self.stale = True
-            raise
-        if self._window is before:
+        confirmed, sought = set(self._confirmed), self.sought
+        window = await self._read_again(before.emptied(back=self._near_start))
+        if self._window is before:  # otherwise the list was restarted meanwhile
             for row_id in confirmed & self._confirmed:
                 self._taken.pop(row_id, None)
             self._confirmed -= confirmed
@@ -119,7 +119,7 @@ class Feed(Generic[Row]):
         return self.has_more and len(self.rows) - self.index <= self.reach
 
     async def _read_again(self, window: Window[Row]) -> Window[Row]:
-        """As far as the cursor's row, and a page further if others have pushed that down."""
+        """Read as far as the cursor's row, and a page further if new rows have pushed it down."""
         needed = self.skipped - window.skipped + self.index + self.reach if self.rows else 1
         while window.has_more and len(window.rows) < needed:
             window = await window.extended(self._fetch)
@@ -136,7 +136,7 @@ class Feed(Generic[Row]):
         position = self.skipped + self.index
         unique = {self.identify(row): row for row in window.rows}
         self.rows = [row for row_id, row in unique.items() if row_id not in self._taken]
-        self._window, self.loaded, self.departed = window, True, None
+        self._window, self.departed = window, None
         if sought == self.sought:
             self.sought = None
         places = (self._place_of(sought), self._place_of(current_id))

@@ -14,9 +14,11 @@ def feed_over(numbers):
     return Feed(fetch, lambda row: row)
 
 
-async def loaded(feed):
-    while feed.wants_loading:
-        await feed.load()
+async def loaded(feed, *, afresh=False):
+    if afresh:
+        await feed.load(afresh=True)
+    while feed.wants_page:
+        await feed.load(afresh=False)
 
 
 async def test_scrolling_there_and_back_meets_every_row_and_holds_few():
@@ -38,8 +40,7 @@ async def test_the_cursor_keeps_its_row_whatever_others_add_and_remove():
         feed.move_to(feed.index + chance.randint(-8, 12))
         before = feed.current
         numbers[:] = sorted(set(numbers) ^ {before + chance.randint(-60, 60) for _ in range(5)})
-        feed.stale = True
-        await loaded(feed)
+        await loaded(feed, afresh=True)
         assert feed.current == before
         assert (feed.departed is None) == (before in numbers)
 
@@ -48,8 +49,7 @@ async def test_a_taken_row_stays_hidden_until_the_store_has_answered():
     feed = feed_over([1, 2, 3])
     await loaded(feed)
     feed.take(1)
-    feed.stale = True
-    await loaded(feed)
+    await loaded(feed, afresh=True)
     assert feed.rows == [2, 3]
     feed.give_back(1)
     assert (feed.rows, feed.current) == ([1, 2, 3], 1)

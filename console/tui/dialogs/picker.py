@@ -28,7 +28,7 @@ Finder = Callable[[str], Awaitable[Sequence[Option]]]
 
 
 class Picker(Dialog):
-    """`options` is a list, or else asks the store about what was typed."""
+    """`options` is a list, or a function that asks the store for those that fit the input."""
 
     BINDINGS = [
         Binding("down,tab,ctrl+n", "move(1)"),
@@ -55,11 +55,11 @@ class Picker(Dialog):
         self.on_input_changed()
 
     @work(exclusive=True)
-    async def _narrow_behind(self) -> None:
+    async def _narrow_in_background(self) -> None:
         await self._narrow()
 
     def on_input_changed(self) -> None:
-        self._narrow_behind()
+        self._narrow_in_background()
 
     async def _fetch(self, _: str | None) -> Batch[Option]:
         typed = self._input.value.strip()
@@ -81,7 +81,7 @@ class Picker(Dialog):
         self._listed_for = None
         self.feed.restart()
         try:
-            await self.feed.load()
+            await self.feed.load(afresh=True)
         except Exception as error:
             self.console.complain(error)
         self._listed_for = typed

@@ -19,6 +19,9 @@ from console.tui.keys import Key, bindings
 from console.tui.widgets.bars import Bar, Hint, KeyBar, StatusLine, TabBar
 from console.tui.widgets.reader import Reader
 
+RETRY_SECONDS = 2
+"""How long a screen waits before it asks again a store that did not answer."""
+
 TABS = [
     Key("screen.inbox", "1", "Inbox", "Go to the inbox"),
     Key("screen.lessons", "2", "Lessons", "Go to the lessons"),

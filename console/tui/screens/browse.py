@@ -1,8 +1,8 @@
 """A screen of rows beside a reader, which shows the row under the cursor."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable, Hashable
+from functools import partial
 from typing import Any, Generic
 
 from textual.containers import Container
@@ -15,8 +15,10 @@ from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
 from console.tui.feed import Feed
 from console.tui.keys import Key
+from console.tui.loading import Loader, LoadState
 from console.tui.paging import Paged, Row
-from console.tui.screens.base import COMMON_KEYS, MOVES, DeskScreen
+from console.tui.screens.base import COMMON_KEYS, MOVES, RETRY_SECONDS, DeskScreen
+from console.tui.stories import Stories
 from console.tui.widgets.row_list import RowList
 
 BROWSE_KEYS = [
@@ -32,10 +34,8 @@ BROWSE_KEYS = [
 ]
 # Moves closer together than this are a held key, and the reader waits for them to end.
 _REPEAT_SECONDS = 0.12
-# A story is asked for once the frame is out.
-_FRAME_SECONDS = 0.02
-# When the cursor moves by itself, a key that was meant for the row before must not land.
-_STARTLE_SECONDS = 0.6
+# After the cursor jumps by itself, keys wait this long: they were meant for the row before.
+_AFTER_JUMP_SECONDS = 0.6
 
 
 class BrowseScreen(DeskScreen, Generic[Row]):
@@ -48,20 +48,26 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         self.panes = Container(self.row_list, self.reader, id="panes")
         self.shown: Row | None = None
         """The row in the reader. Keys act on this, never on a newer copy that nobody has seen."""
-        self._stories: dict[str | None, LessonStory] = {}
-        """Those of the rows around the cursor, so that a move paints once."""
         self.refusals: dict[Hashable, LessondeskError] = {}
+        self._loader = Loader(
+            self._read_rows,
+            self._read_failed,
+            partial(self.background, group="rows"),
+            lambda: self.feed.wants_page,
+        )
+        self._stories = Stories(self)
         self._error: LessondeskError | None = None
-        self._loading = self._zoomed = self._own_change = self._held_back = False
-        self._story_wanted = self._story_loading = False
-        self._moved_at = self._startled_at = 0.0
+        """Why the last read failed. It stays on screen while the next try is under way."""
+        self._zoomed = False
+        self._moved_at = self._cursor_jumped_at = 0.0
         self._follow: Timer | None = None
+        """Brings the reader up to the cursor when a held key is let go."""
         self._list_title = styled.BLANK
 
     @property
     def story(self) -> LessonStory | None:
-        """That of the row in the reader, once it has arrived."""
-        return None if self.shown is None else self._stories.get(self.story_id(self.shown))
+        """The story of the row in the reader, once it has arrived."""
+        return self._stories.shown
 
     # What a screen fills in.
 
@@ -91,14 +97,14 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         return None
 
     def reads_differently(self, shown: Row, fresh: Row) -> bool:
-        """Whether showing the fresh copy would change the text under the reader's eyes."""
+        """Whether showing the fresh copy would change the text that is being read."""
         return False
 
     def row_opened(self, row: Row) -> None:
         """Another row has come into the reader."""
 
     def expect(self, row: Row) -> None:
-        """This row is likely to be read next, and the console is idle."""
+        """Prepare a row that is likely to be read next. Called while the console is idle."""
 
     def fits(self, key: Key, row: Row) -> bool:
         """Whether a key that acts on a row makes sense for this one."""
@@ -108,8 +114,8 @@ class BrowseScreen(DeskScreen, Generic[Row]):
 
     @property
     def ready(self) -> bool:
-        calm = time.monotonic() - self._startled_at > _STARTLE_SECONDS
-        return calm and self._follow is None and super().ready
+        noticed = time.monotonic() - self._cursor_jumped_at > _AFTER_JUMP_SECONDS
+        return noticed and self._follow is None and super().ready
 
     def applies(self, key: Key) -> bool:
         return not key.on_row or (self.shown is not None and self.fits(key, self.shown))
@@ -177,7 +183,7 @@ class BrowseScreen(DeskScreen, Generic[Row]):
 
     def _moved(self) -> None:
         self.row_list.redraw()
-        self._load()
+        self._loader.start()
         repeating = time.monotonic() - self._moved_at < _REPEAT_SECONDS
         self._moved_at = time.monotonic()
         self._stop_following()
@@ -201,13 +207,15 @@ class BrowseScreen(DeskScreen, Generic[Row]):
 
         def confirm(outcome: object) -> None:
             self.feed.confirm(row)
+            self._loader.mark_stale()
             if done:
                 done(outcome)
 
         def give_back(error: LessondeskError) -> None:
             self.refusals[row_id] = error
             self.feed.give_back(row)
-            self._startled_at = time.monotonic()
+            self._loader.mark_stale()
+            self._cursor_jumped_at = time.monotonic()
             self.row_list.redraw(afresh=True)
             self.show_current()
 
@@ -216,7 +224,7 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         self.feed.take(row)
         self.row_list.redraw()
         self.show_current()
-        self._load()
+        self._loader.start()
         return Change(call, confirm, give_back, lambda: self.seek(row_id))
 
     def drop(self, row: Row) -> None:
@@ -224,47 +232,59 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         self.refusals.pop(self.identify(row), None)
         self.feed.take(row)
         self.feed.confirm(row)
+        self._loader.mark_stale()
         self.redraw()
 
     def seek(self, row_id: Hashable) -> None:
-        self.feed.sought, self.feed.stale = row_id, True
+        """Put the cursor on this row when the list is next read."""
+        self.feed.sought = row_id
+        self._loader.mark_stale()
 
-    # Loading and drawing.
+    # Loading. `loading.py` has the states, and what moves between them.
 
     def restart(self) -> None:
+        """Empty the list and read it from the top, as for another filter."""
         self.feed.restart()
         self.shown, self._error = None, None
-        self._load()
+        self._loader.reload()
 
     def reload(self, *, own: bool = False) -> None:
-        self.feed.stale = True
-        self._own_change |= own
-        self._story_wanted = True
+        self._stories.mark_stale()
         if not self.feed.loaded:
             self.redraw()
-        self._load()
+        self._loader.reload(own=own)
 
-    def _load(self) -> None:
-        if self.feed.wants_loading and not self._loading:
-            self._loading = True
-            self.background(self._keep_loading(), "rows")
+    async def _read_rows(self, began_from: LoadState) -> None:
+        await self.feed.load(afresh=began_from.is_queued)
+        self._error = None
+        self.redraw(hold=began_from is not LoadState.QUEUED_OWN)
 
-    async def _keep_loading(self) -> None:
-        try:
-            while self.feed.wants_loading:
-                own, self._own_change = self._own_change, False
-                await self.feed.load()
-                self._error = None
-                self.redraw(hold=not own)
-        except LessondeskError as error:
-            self._error = error
-            self.redraw(hold=True)
-            if isinstance(error, UnavailableError):
-                self.set_timer(2, self._load)
-            elif self.feed.loaded:
-                raise
-        finally:
-            self._loading = False
+    def _read_failed(self, error: LessondeskError) -> None:
+        self._error = error
+        self.redraw(hold=True)
+        if isinstance(error, UnavailableError):
+            self.set_timer(RETRY_SECONDS, self._loader.start)
+        elif self.feed.loaded:  # otherwise the error is shown in place of the rows
+            self.console.complain(error)
+
+    # What `Stories` asks of its screen.
+
+    def shown_story_id(self) -> str | None:
+        return None if self.shown is None else self.story_id(self.shown)
+
+    def nearby_story_ids(self) -> list[str | None]:
+        index = self.feed.index
+        return [self.story_id(row) for row in self.feed.rows[max(0, index - 1) : index + 2]]
+
+    def story_arrived(self) -> None:
+        self.draw_shown()
+        self.draw_bars()
+
+    def prepare_next_row(self) -> None:
+        if self.feed.index + 1 < len(self.feed.rows):
+            self.expect(self.feed.rows[self.feed.index + 1])
+
+    # Drawing.
 
     def redraw(self, *, hold: bool = False) -> None:
         if (title := self.list_title()) != self._list_title:
@@ -284,8 +304,7 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         else:
             same = before is not None and self.identify(before) == self.identify(row)
             differs = before is not None and same and self.reads_differently(before, row)
-            self._held_back = hold and differs
-            if not self._held_back:
+            if not (hold and differs):
                 self.shown = row
                 if not same or differs:
                     self.row_opened(row)
@@ -295,13 +314,11 @@ class BrowseScreen(DeskScreen, Generic[Row]):
     def draw_shown(self, *, new_subject: bool = False) -> None:
         if (row := self.shown) is None:
             return
-        wanted = self.story_id(row)
-        self._story_wanted |= new_subject or bool(wanted and not self.story)
         self.reader.show(lambda width: self._detail(row, width), new_subject=new_subject)
         self.reader.entitle(self.detail_title(row), self._position())
-        if self._story_wanted and not self._story_loading:
-            self._story_loading = True
-            self.background(self._load_story(), "story")
+        if new_subject:
+            self._stories.mark_stale()
+        self._stories.load()
 
     def _detail(self, row: Row, width: int) -> styled.Lines:
         lines = self.draw_detail(row, width)
@@ -318,34 +335,6 @@ class BrowseScreen(DeskScreen, Generic[Row]):
             return "the lesson changed after you read it. This is the fresh diff."
         return str(error)
 
-    async def _load_story(self) -> None:
-        try:
-            while self._story_wanted and self.shown:
-                self._story_wanted = False
-                await asyncio.sleep(_FRAME_SECONDS)
-                if self.shown and (wanted := self.story_id(self.shown)):
-                    story = await self.service.lessons.get(wanted, follow_merge=False)
-                    if story != self._stories.get(wanted):
-                        self._stories[wanted] = story
-                        self.draw_shown()
-                        self.draw_bars()
-                await self._get_ready_to_move()
-        except UnavailableError:
-            pass  # the header says so, and the pulse asks again when the store is back
-        finally:
-            self._story_loading = False
-
-    async def _get_ready_to_move(self) -> None:
-        index = self.feed.index
-        for row in self.feed.rows[index + 1 : index + 2]:
-            self.expect(row)
-        rows = [self.shown, *self.feed.rows[max(0, index - 1) : index + 2]]
-        near = [self.story_id(row) for row in rows if row is not None]
-        self._stories = {id_: story for id_, story in self._stories.items() if id_ in near}
-        for id_ in reversed(near):
-            if id_ and id_ not in self._stories and not self._story_wanted:
-                self._stories[id_] = await self.service.lessons.get(id_, follow_merge=False)
-
     def _position(self) -> Content:
         feed = self.feed
         total = f"{feed.skipped + len(feed.rows):,}{'+' if feed.has_more else ''}"
@@ -353,7 +342,7 @@ class BrowseScreen(DeskScreen, Generic[Row]):
             self.DEPARTED
             if feed.departed is not None
             else "changed since you opened it"
-            if self._held_back
+            if self._shows_old_text()
             else ""
         )
         more = len(self.reader.lines) > self.reader.size.height
@@ -362,6 +351,13 @@ class BrowseScreen(DeskScreen, Generic[Row]):
             self.hint("reader.read_on", "more") if more else None,
             f"{feed.skipped + feed.index + 1:,} of {total}",
         )
+
+    def _shows_old_text(self) -> bool:
+        """Whether the reader holds on to a row of which the list has a newer copy."""
+        shown, fresh = self.shown, self.feed.current
+        if shown is None or fresh is None or self.identify(shown) != self.identify(fresh):
+            return False
+        return self.reads_differently(shown, fresh)
 
     def _show_nothing(self) -> None:
         self.reader.entitle(self.list_title())

@@ -1,15 +1,18 @@
 """The dashboard: what needs doing, and how the store is faring."""
 
+from functools import partial
+
 from console.errors import LessondeskError, UnavailableError
 from console.service.models import Stats
 from console.tui import styled_text as styled
 from console.tui.keys import Key
 from console.tui.lesson_query import Query
-from console.tui.screens.base import COMMON_KEYS, MOVES, DeskScreen
+from console.tui.loading import Loader, LoadState
+from console.tui.screens.base import COMMON_KEYS, MOVES, RETRY_SECONDS, DeskScreen
 from console.tui.screens.lessons import open_lessons
 from console.tui.views.dashboard import Figure, Panel, draw_panel, panels
 
-_COLUMN_FROM = 34
+_NARROWEST_COLUMN = 34
 _GAP = styled.prose("   ")
 
 
@@ -38,28 +41,23 @@ class StatsScreen(DeskScreen):
         """Each figure as its panel's title and its number there, in the cursor's order."""
         self._cursor = 0
         self._cursor_lines = (0, 0)
-        self._stale = self._loading = False
+        self._loader = Loader(self._read, self._failed, partial(self.background, group="stats"))
 
     def reload(self, *, own: bool = False) -> None:
-        self._stale = True
-        if not self._loading:
-            self._loading = True
-            self.background(self._load(), "stats")
+        self._loader.reload()
 
-    async def _load(self) -> None:
-        try:
-            if self.stats is None:
-                self.show_waiting(None)
-            while self._stale:
-                self._stale = False
-                self._adopt(await self.service.lessons.stats())
-        except LessondeskError as error:
-            if self.stats is None:
-                self.show_waiting(error)
-            if isinstance(error, UnavailableError):
-                self.set_timer(2, self.reload)
-        finally:
-            self._loading = False
+    async def _read(self, _: LoadState) -> None:
+        if self.stats is None:
+            self.show_waiting(None)
+        self._adopt(await self.service.lessons.stats())
+
+    def _failed(self, error: LessondeskError) -> None:
+        if self.stats is None:
+            self.show_waiting(error)
+        if isinstance(error, UnavailableError):
+            self.set_timer(RETRY_SECONDS, self._loader.start)
+        elif self.stats is not None:
+            self.console.complain(error)
 
     def applies(self, key: Key) -> bool:
         pulse = self.console.pulse
@@ -85,7 +83,7 @@ class StatsScreen(DeskScreen):
         return next(panel for panel in self._panels if panel.title == title).figures[number]
 
     def _lay_out(self, width: int) -> styled.Lines:
-        across = max(1, min(3, width // _COLUMN_FROM))
+        across = max(1, min(3, width // _NARROWEST_COLUMN))
         column = (width - _GAP.cell_length * (across - 1)) // across
         title, number = self._places[self._cursor]
         cursor = "reverse" if self.app.no_color else styled.CURSOR
