@@ -39,7 +39,7 @@ def _dispatch(invocation: Invocation) -> None:
 
 
 def _dispatch_hook(arguments: list[str]) -> None:
-    """It runs at every prompt, so its usual forms skip Typer. Exit 2 would block the prompt."""
+    """A hook runs at every prompt, so it skips Typer if it can. Exit 2 would block the prompt."""
     match arguments:
         case [_]:
             _run_hook(None)
@@ -62,8 +62,8 @@ def _open_console() -> None:
             "The console needs a terminal",
             "Over SSH use `ssh -t`; for the commands see `lessondesk --help`.",
         )
-    # Collecting while modules load is a tenth of the start, and walking them later a pause
-    # between two keys.
+    # Garbage collection during the imports costs a tenth of the start. Freezing what they made
+    # keeps later collections short, so that they cause no pause between two keys.
     gc.disable()
     from console.setup.connect import open_service
     from console.tui.app import run_console

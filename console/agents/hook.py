@@ -14,7 +14,6 @@ from typing import Any
 from console.agents.corrections import reads_as_correction
 from console.config import Settings
 from console.delivery.briefing import Briefing, length
-from console.errors import LessondeskError
 from console.projects import RULES_PATH, checkout_root
 from console.rules.feedback_watch import feedback_watch
 from console.rules.quoting import quoted_line
@@ -82,10 +81,10 @@ def run_hook(load_settings: Callable[[], Settings], agent: str | None) -> None:
 def _attempt(answer: _Answer, load_settings: Callable[[], Settings], agent: str | None) -> None:
     try:
         _work(answer, _read_input(), load_settings, agent)
-    except LessondeskError as error:
-        answer.fail(str(error))
     except Exception as error:
-        answer.fail(f"The hook failed with {type(error).__name__}: {error}")
+        from console.crash_log import explained
+
+        answer.fail(str(explained(error)))
 
 
 def _read_input() -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +13,7 @@ from console import __version__
 from console.agents.tools import FAMILIES
 from console.agents.tools.base import Family, Tool, text_reply
 from console.config import APP_NAME, Settings
+from console.crash_log import LoggedError, explained
 from console.errors import LessondeskError
 from console.service.client import Service
 from console.service.models.team import is_below
@@ -21,8 +21,8 @@ from console.setup.agent_keys import as_agent
 from console.setup.connect import open_service
 from console.text import sanitise_line
 
-# Each step is taught with those of its tools that are served, and left out when none is.
-_LOOP = (
+# Each step names those of its tools that are served. A step with none is left out.
+_INSTRUCTIONS = (
     ("Before a task, search for lessons ({}).", ("lore_search", "search_lessons", "recall")),
     (
         "After the task, rate every lesson and link that you were given, in one call ({}): "
@@ -63,10 +63,10 @@ def serve(load_settings: Callable[[], Settings], names: Sequence[str], agent: st
         settings = load_settings()
         return open_service(as_agent(settings, agent) if agent else settings, _log)
 
-    asyncio.run(_Desk(connect, [FAMILIES[name] for name in names or FAMILIES]).serve())
+    asyncio.run(_ToolServer(connect, [FAMILIES[name] for name in names or FAMILIES]).serve())
 
 
-class _Desk:
+class _ToolServer:
     def __init__(self, connect: Callable[[], Service], families: Sequence[Family]) -> None:
         self._connect = connect
         self._tools = {tool.name: (tool, family) for family in families for tool in family.tools}
@@ -91,7 +91,7 @@ class _Desk:
     def _instructions(self) -> str:
         steps = [
             step.format(" or ".join(served))
-            for step, names in _LOOP
+            for step, names in _INSTRUCTIONS
             if (served := [name for name in names if name in self._tools])
         ]
         opening = "Lessondesk holds the lessons and rules that this team's agents have learned."
@@ -111,25 +111,24 @@ class _Desk:
         try:
             arguments = tool.arguments.read(call.arguments or {})
             return await tool.run(await self._service(), arguments)
-        except LessondeskError as error:
-            # The key or the role may have changed since; the next call must not rely on the old.
-            if error.code == "unauthorized":
-                await self._close()
-            elif error.code == "forbidden":
-                await self._role()
-            return family.failure(tool.name, error)
-        except Exception as error:
-            traceback.print_exc()
-            bug = LessondeskError("internal", f"Unexpected {type(error).__name__}: {error}")
-            return family.failure(tool.name, bug)
+        except Exception as raised:
+            error = explained(raised)
+        if isinstance(error, LoggedError):
+            _log(str(error))
+        # The key or the role may have changed, and the next call must not rely on the old one.
+        if error.code == "unauthorized":
+            await self._close()
+        elif error.code == "forbidden":
+            await self._role()
+        return family.failure(tool.name, error)
 
     async def _role(self) -> str:
-        """While the store cannot say, a member's tools are listed."""
+        """The key's role, or `member` while the store cannot say."""
         try:
             service = await self._service()
             role = (await service.session.pulse()).role
-        except LessondeskError as error:
-            _log(str(error))
+        except Exception as error:
+            _log(str(explained(error)))
             return "member"
         return "viewer" if service.settings.read_only else role
 

@@ -1,4 +1,4 @@
-"""How a run ends: with an exit code and at most one line on stderr, never a traceback."""
+"""How a run ends: with an exit code and at most one line on stderr. Tracebacks go to a log."""
 
 import io
 import os
@@ -55,16 +55,15 @@ def _attempt(work: Callable[[], None]) -> int:
 
 
 def _explained(error: Exception) -> LessondeskError:
+    from console import crash_log  # a run that does not fail is spared its imports
+
     if isinstance(error, LessondeskError):
-        return error
+        return crash_log.explained(error)
     if isinstance(error, OSError) and error.strerror:
         place = f"{error.filename}: " if error.filename else ""
         return LessondeskError("bad_file", place + error.strerror)
-    return LessondeskError(
-        "internal",
-        f"Unexpected {type(error).__name__}: {error}",
-        "This is a bug; PYTHONDEVMODE=1 shows where.",
-    )
+    # The log leaves the exception's message out, so the user's own terminal shows it.
+    return crash_log.bug(error, f"Unexpected {type(error).__name__}: {error}".removesuffix(": "))
 
 
 def _print_object(error: LessondeskError) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from console.crash_log import explained
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
 from console.service.models import Blocked, Guarded, Outcome, Undone
@@ -36,15 +37,6 @@ class _Step:
     """What one key did, which one `u` takes back."""
 
     events: list[tuple[int, Change]] = field(default_factory=list)
-
-
-def as_error(error: Exception) -> LessondeskError:
-    """Only the name of an unexpected error is told: its text could quote a key."""
-    if isinstance(error, LessondeskError):
-        return error
-    return LessondeskError(
-        "internal", f"Something went wrong in the console ({type(error).__name__})", "Try again."
-    )
 
 
 class Actions:
@@ -98,8 +90,11 @@ class Actions:
             try:
                 await work
             except Exception as error:
-                self._fail(as_error(error))
-        self._reporter.changed()
+                self._fail(explained(error))
+        try:
+            self._reporter.changed()
+        except Exception as error:  # nothing awaits this task, so nobody else would tell of it
+            self._reporter.complain(error)
 
     async def _perform(self, step: _Step, changes: tuple[Change, ...], says: str | None) -> None:
         outcomes = []
@@ -107,8 +102,9 @@ class Actions:
             try:
                 outcome = await change.call()
             except Exception as error:
-                self._fail(as_error(error))
-                change.refused(as_error(error))
+                refusal = explained(error)
+                self._fail(refusal)
+                change.refused(refusal)
                 continue
             if outcome.event_id is not None:
                 step.events.append((outcome.event_id, change))

@@ -6,9 +6,11 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
+from textual.worker import WorkerFailed
+
+from console.crash_log import LoggedError, bug, explained
 from console.errors import LessondeskError
 from console.service.client import Service
-from console.tui.actions import as_error
 from console.tui.frame import Frame
 from console.tui.keys import check_keymap
 from console.tui.screens.base import DeskScreen
@@ -45,7 +47,6 @@ class Lessondesk(Frame, inherit_bindings=False):
         if settings.keymap:
             check_keymap(settings.keymap, [screen_class(name).KEYS for name in SCREENS])
         super().__init__(service, themes)
-        self.crash: LessondeskError | None = None
 
     @property
     def settled(self) -> bool:
@@ -70,7 +71,7 @@ class Lessondesk(Frame, inherit_bindings=False):
         try:
             self.pulse = await self.service.session.pulse()
         except Exception as error:
-            self.trouble = as_error(error)
+            self.trouble = explained(error)
         else:
             if self.trouble:
                 self.clear_complaint()
@@ -80,25 +81,29 @@ class Lessondesk(Frame, inherit_bindings=False):
 
     def _fatal_error(self) -> None:
         """Textual would print every frame's locals here, and one of them may be a key."""
-        self.crash = LessondeskError(
-            "internal",
-            f"The console stopped on an error of its own ({type(self._exception).__name__})",
-            "What was saved is safe. Start it again.",
-        )
         self.panic()
+
+    def crash(self) -> LessondeskError | None:
+        """Log the exception that stopped the console, if one did, and return what to say."""
+        error: BaseException | None = self._exception
+        if error is None:
+            return None
+        if isinstance(error, WorkerFailed):  # the wrapper has no traceback of its own
+            error = error.error
+        message = f"The console stopped on an unexpected {type(error).__name__}"
+        return bug(error, message, "What was saved is safe. Start it again.")
 
 
 def run_console(service: Service) -> None:
     app = Lessondesk(service)
     asyncio.run(_run(app))
-    if app.crash:
-        raise app.crash
+    if crash := app.crash():
+        raise crash
     if failures := app.actions.failures:
-        raise LessondeskError(
-            failures[0].code,
-            f"{len(failures)} of your last changes failed: {failures[0].message}",
-            failures[0].hint,
-        )
+        first = failures[0]
+        kind = LoggedError if isinstance(first, LoggedError) else LessondeskError
+        message = f"{len(failures)} of your last changes failed: {first.message}"
+        raise kind(first.code, message, first.hint)
 
 
 async def _run(app: Lessondesk) -> None:

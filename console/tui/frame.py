@@ -14,11 +14,12 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.theme import Theme
 
+from console.crash_log import explained
 from console.errors import LessondeskError
 from console.service.client import Service
 from console.service.models import Pulse
 from console.tui import styled_text as styled
-from console.tui.actions import Actions, as_error
+from console.tui.actions import Actions
 
 # An error stays this long, so that the next keys of someone who works fast do not clear it.
 _COMPLAINT_SECONDS = 4.0
@@ -92,7 +93,7 @@ class Frame(App[None], inherit_bindings=False):
 
     def complain(self, error: Exception) -> None:
         """Show an error in the status line."""
-        self.say(styled.sentence(str(as_error(error))), styled.BAD)
+        self.say(styled.sentence(str(explained(error))), styled.BAD)
         self._message_stays_until = time.monotonic() + _COMPLAINT_SECONDS
 
     def clear_message(self, *, now: bool = False) -> None:

@@ -13,8 +13,8 @@ from collections.abc import Awaitable, Callable, Coroutine
 from enum import Enum, auto
 from typing import Any
 
+from console.crash_log import explained
 from console.errors import LessondeskError
-from console.tui.actions import as_error
 
 
 class LoadState(Enum):
@@ -78,6 +78,6 @@ class Loader:
                 await self._read(began_from)
         except Exception as error:
             self.state = LoadState.STALE
-            self._failed(as_error(error))
+            self._failed(explained(error))
         else:
             self.state = LoadState.CURRENT

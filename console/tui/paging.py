@@ -28,7 +28,7 @@ class Batch(Generic[Row]):
 
 @dataclass(frozen=True)
 class Window(Generic[Row]):
-    """The pages around the cursor. Of those before them only the way back is kept."""
+    """The pages around the cursor. Of earlier pages, only where each starts is kept."""
 
     pages: list[Paged[Row]] = field(default_factory=list)
     starts: list[tuple[str | None, int]] = field(default_factory=lambda: [(None, 0)])
@@ -51,7 +51,7 @@ class Window(Generic[Row]):
         return replace(self, pages=[*self.pages, await fetch(after)])
 
     def emptied(self, *, back: bool = False) -> Self:
-        """To be read again from its first page, or from the one before."""
+        """A window with no rows, to be read again from its first page or the one before."""
         starts = self.starts[:-1] if back and self.skipped else self.starts
         return replace(self, pages=[], starts=starts)
 

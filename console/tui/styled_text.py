@@ -1,6 +1,6 @@
 """Text for the screen. `line` and `prose` sanitise, and `Content` is never read as markup.
 
-The tones are variables of `styles/themes.toml`.
+A tone is a style. Its colours are variables of `styles/themes.toml`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -40,7 +40,7 @@ def join(*parts: Content | str) -> Content:
 
 
 def dotted(*parts: Content | str | None, tone: str = MUTED) -> Content:
-    """The parts that are there, with dots between them."""
+    """Join the parts with dots, leaving out those that are empty."""
     present = [line(part, tone) if isinstance(part, str) else part for part in parts if part]
     return prose(" · ", MUTED).join(present)
 
@@ -54,7 +54,7 @@ def fit(text: Content, width: int) -> Content:
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
-    """Both ends of a line. The left gives way."""
+    """One text at each end of a line. The left one is cut if there is no room for both."""
     return join(fit(left, width - right.cell_length - 1), " ", right)
 
 
@@ -69,7 +69,7 @@ def heading(title: str, width: int, note: str = "") -> Content:
 
 
 def section(title: str, body: Lines, width: int, note: str = "") -> Lines:
-    """Nothing at all when there is no body."""
+    """A heading over `body`, or no lines at all if the body is empty."""
     return [BLANK, heading(title, width, note), *body] if body else []
 
 
@@ -87,7 +87,7 @@ def facts(
 
 
 def beside(columns: Sequence[Lines], width: int, gap: Content) -> Lines:
-    """Columns that are each `width` wide."""
+    """Lay the columns side by side, each `width` wide."""
     # Not `gap.join`, which miscounts its width once that of the gap has been asked for.
     return [
         join(fit(first, width), *(part for cell in rest for part in (gap, fit(cell, width))))

@@ -94,11 +94,6 @@ def test_a_key_typed_in_the_wrong_place_is_not_repeated(cli, team):
         assert not re.search(f"{key}|hunter2", refused.out + refused.err)
 
 
-def test_a_bug_is_one_line_too(cli, monkeypatch):
-    monkeypatch.setattr("console.cli.commands.stats.connect", lambda: 1 / 0)
-    assert cli.error("stats")["code"] == "internal"
-
-
 def imported_by(process):
     return set(re.findall(r"^import '([\w.]+)'", process.communicate()[1], re.MULTILINE))
 

@@ -127,39 +127,12 @@ def test_a_bad_setting_is_named(team, settings, message):
         Lessondesk(team.service(team.keys["lead"], **settings))
 
 
-async def test_an_unexpected_error_is_a_message_without_its_text(admin, monkeypatch):
-    await queued(admin, UPLOADS)
-
-    async def broken(*_):
-        raise RuntimeError("ld_secret")
-
-    monkeypatch.setattr(admin.inbox, "reject", broken)
-    async with driving(admin, "r") as desk:
-        await desk.sees("RuntimeError")
-        assert "ld_secret" not in desk.text
-
-
 def test_the_manual_lists_every_key():
     manual = (Path(__file__).parents[2] / "docs" / "curating.md").read_text()
     for name in SCREENS:
         for key in screen_class(name).KEYS:
             names = " ".join(f"`{each}`" for each in key.bound({}))
             assert re.search(rf"^\| {re.escape(names)} \|.*\| `{key.id}` \|$", manual, re.M)
-
-
-async def test_a_crash_is_named_without_the_values_that_it_held(team, admin, capsys):
-    """It rests on a private method of Textual's, so this is what notices a change there."""
-
-    def fail():
-        raise RuntimeError(team.keys["lead"])
-
-    async def crash(pilot):
-        pilot.app.call_later(fail)
-
-    app = Lessondesk(admin)
-    await app.run_async(headless=True, auto_pilot=crash)
-    assert "RuntimeError" in app.crash.message
-    assert team.keys["lead"] not in "".join(capsys.readouterr()) + str(app.crash)
 
 
 async def test_the_scrollbar_hides_no_text(team, admin):

@@ -12,9 +12,10 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Button, Label, Static
 
+from console.crash_log import explained
 from console.errors import LessondeskError
 from console.tui import styled_text as styled
-from console.tui.actions import Call, Change, as_error
+from console.tui.actions import Call, Change
 from console.tui.dialogs.base import Dialog
 from console.tui.dialogs.inputs import Choice, LineInput
 
@@ -137,7 +138,7 @@ class Form(Dialog):
             if inspect.isawaitable(result := self._submit(self)):
                 await result
         except Exception as error:
-            self.tell(_refusal(as_error(error)))
+            self.tell(_refusal(explained(error)))
 
     def action_reset(self) -> None:
         for name, value in self._opened_with.items():

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
+from console.crash_log import LoggedError
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
 from console.text import who
@@ -228,7 +229,8 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
 
     def _connection(self) -> Content:
         if trouble := self.console.trouble:
-            state = "offline" if isinstance(trouble, UnavailableError) else "no access"
+            state = "error" if isinstance(trouble, LoggedError) else "no access"
+            state = "offline" if isinstance(trouble, UnavailableError) else state
             return styled.line(f"○ {state}", f"bold {styled.BAD}")
         store = styled.line(self.service.store).truncate(self.app.size.width // 8, ellipsis=True)
         return styled.join(

@@ -5,6 +5,7 @@ from functools import partial
 
 from textual.content import Content
 
+from console.crash_log import explained
 from console.errors import LessondeskError
 from console.service import models
 from console.service.models import ROLES, Identity, Member, NewKey
@@ -152,8 +153,8 @@ class TeamScreen(BrowseScreen[TeamRow]):
                 form.tell(
                     view.window_preview(await self.service.team.preview_window(days)), styled.WARN
                 )
-            except LessondeskError as error:
-                form.tell(styled.sentence(str(error)))
+            except Exception as error:
+                form.tell(styled.sentence(str(explained(error))))
             else:
                 previewed.add(days)
 
@@ -182,7 +183,7 @@ class TeamScreen(BrowseScreen[TeamRow]):
 
     async def action_rekey(self, row: Member) -> None:
         change = Change(partial(self.service.team.rekey, row.display_name), self._show_key)
-        outcome = "Their present key stops working at once; their agents keep theirs."
+        outcome = "Their current key stops working at once; their agents keep theirs."
         if self.console.pulse and self.console.pulse.member_id == row.member_id:
             raise LessondeskError(
                 "invalid",

@@ -48,7 +48,7 @@ def compare(
 
 
 def confront(conflict: Cluster, stands: Lesson, width: int, *, plain: bool) -> styled.Lines:
-    """The two keep their sides whichever stands, since the cause reads from left to right."""
+    """The lessons never swap sides, since the conflict's cause names them from left to right."""
     fates = {True: ("Stands", styled.GOOD), False: ("Is removed", styled.BAD)}
     first, second = (
         Side(_heading(*fates[lesson is stands], lesson), lesson) for lesson in conflict.lessons[:2]

@@ -14,7 +14,7 @@ from console.tui.paging import Row
 from console.tui.widgets.lines import LinesWidget
 
 DrawRow = Callable[[Row, int, bool], styled.Lines]
-"""From a row, a width, and whether there is room for a second line."""
+"""Draws a row, given the width and whether there is room for a second line."""
 
 _ROOMY_HEIGHT = 20
 
@@ -43,7 +43,7 @@ class RowList(LinesWidget, Generic[Row]):
         return max(1, self.size.height // max(1, self._row_height))
 
     def redraw(self, *, afresh: bool = False) -> None:
-        """`afresh` when rows would be drawn otherwise though they are the same."""
+        """Pass `afresh` when rows must look different although their data is unchanged."""
         if afresh:
             self._drawn.clear()
         self._choose_row_height()
@@ -85,7 +85,7 @@ class RowList(LinesWidget, Generic[Row]):
         if row_id == feed.current_id:  # rows came or went above it: it keeps its line
             self._top += feed.index - index
         if not self._top <= feed.index < self._top + size:
-            # Half a page at once, so that most moves repaint two lines and not the pane.
+            # The list jumps half a page, so that most moves repaint only two lines.
             self._top = feed.index - size // 2
         self._top = max(0, min(self._top, len(feed.rows) - size))
         self._cursor = (feed.current_id, feed.index)
