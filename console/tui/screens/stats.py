@@ -41,6 +41,8 @@ class StatsScreen(DeskScreen):
         """Each figure as its panel's title and its number there, in the cursor's order."""
         self._cursor = 0
         self._cursor_lines = (0, 0)
+        self._error: LessondeskError | None = None
+        """Why the first read failed. It stays on screen while the next try is under way."""
         self._loader = Loader(self._read, self._failed, partial(self.background, group="stats"))
 
     def reload(self, *, own: bool = False) -> None:
@@ -48,11 +50,12 @@ class StatsScreen(DeskScreen):
 
     async def _read(self, _: LoadState) -> None:
         if self.stats is None:
-            self.show_waiting(None)
+            self.show_waiting(self._error)
         self._adopt(await self.service.lessons.stats())
 
     def _failed(self, error: LessondeskError) -> None:
         if self.stats is None:
+            self._error = error
             self.show_waiting(error)
         if isinstance(error, UnavailableError):
             self.set_timer(RETRY_SECONDS, self._loader.start)
