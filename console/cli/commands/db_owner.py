@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from console.cli.invocation import current, settings
-from console.cli.output import say
+from console.cli.output import notice, say
 from console.cli.show_key import show_key
-from console.cli.store import as_owner, owns_embedded_store
+from console.cli.store import as_owner, owns_embedded_store, refuse_if_read_only
 from console.errors import LessondeskError
 from console.schema import SCHEMA_VERSION, install_script
 from console.service.keys import Address
@@ -16,6 +16,7 @@ from console.setup import owner as owning
 from console.setup.connect import embedded_store, remote_address
 from console.setup.first_run import login_name
 from console.setup.login import keep_own_key
+from console.setup.upgrade import read_version
 
 
 def migrate() -> dict[str, Any]:
@@ -26,8 +27,10 @@ def migrate() -> dict[str, Any]:
     Examples:
         LESSONDESK_DATABASE_URL="$OWNER_URL" lessondesk db migrate
     """
+    refuse_if_read_only()
+    embedded_before = _embedded_version()  # connecting upgrades the embedded store
     with as_owner() as owner:
-        before = owning.stored_version(owner)
+        before = embedded_before or owning.stored_version(owner)
         owning.migrate(owner)
         has_team = owning.has_team(owner)
     if before == SCHEMA_VERSION:
@@ -99,6 +102,14 @@ def rekey(
         if owns_embedded_store():
             _keep_if_own(owner, made.api_key, is_only_admin=admin is None)
     return reply
+
+
+def _embedded_version() -> int | None:
+    store = embedded_store(settings())
+    if not (owns_embedded_store() and store.exists and store.key_file.exists()):
+        return None
+    with store.running(notice):
+        return read_version(store)
 
 
 def _require_schema(owner: owning.Connection) -> None:
