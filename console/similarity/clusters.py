@@ -11,8 +11,8 @@ from itertools import compress, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from console.similarity.reading import content_keys
-from console.similarity.reporting import is_reported
+from console.similarity.scan_conflicts import is_reported
+from console.similarity.sentences import content_keys
 from console.similarity.vector_index import VectorIndex, Vectors
 from console.similarity.verdicts import judge
 

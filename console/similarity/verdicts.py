@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from console.similarity import causes, vocabulary
-from console.similarity.alignment import Comparison, Pair, compare
-from console.similarity.causes import Cause
-from console.similarity.doubts import leaves_doubt
+from console.similarity import contradictions, vocabulary
+from console.similarity.contradictions import Cause
+from console.similarity.correction_signs import leaves_doubt
+from console.similarity.sentence_pairs import Comparison, Pair, compare
 
 __all__ = ["Cause", "Judgement", "Verdict", "judge"]
 
@@ -48,7 +48,7 @@ def _other_subject(comparison: Comparison) -> bool:
     if comparison.shared > len(comparison.pairs):
         return False
     return any(
-        causes.names_subject(change)
+        contradictions.names_subject(change)
         and (pair.same_frame or (pair.likeness >= 0.5 and change.within(vocabulary.SUBJECTS)))
         and not (change.within(vocabulary.RIVALS) and comparison.shared)
         for pair in comparison.pairs[:2]
@@ -64,13 +64,16 @@ def _are_entries(comparison: Comparison) -> bool:
     if pair.old.label - pair.new.keys and pair.new.label - pair.old.keys:
         return True
     old, new = [pair.old], [pair.new]
-    several = min(len(causes.lone_amounts(old, new)), len(causes.lone_amounts(new, old))) > 1
+    several = (
+        min(len(contradictions.lone_amounts(old, new)), len(contradictions.lone_amounts(new, old)))
+        > 1
+    )
     return several and pair.old.keys != pair.new.keys
 
 
 def _contradiction(comparison: Comparison, close: bool) -> Cause | None:
     least = LIKENESS_WHEN_CLOSE if close else LIKENESS_OTHERWISE
-    changed_number = cache(lambda: causes.changed_number(comparison.old, comparison.new))
+    changed_number = cache(lambda: contradictions.changed_number(comparison.old, comparison.new))
     for pair in comparison.pairs:
         alike = pair.likeness >= least or (pair.same_frame and (close or pair.likeness >= 0.5))
         if alike and (cause := _cause(pair, comparison, close, changed_number)):
@@ -90,15 +93,15 @@ def _cause(
     pair: Pair, comparison: Comparison, close: bool, changed_number: Callable[[], Cause | None]
 ) -> Cause | None:
     """`changed_number` compares the whole texts, and does so only once for all pairs."""
-    if cause := causes.swapped_order(pair) or causes.moved_number(pair):
+    if cause := contradictions.swapped_order(pair) or contradictions.moved_number(pair):
         return cause
-    number = causes.changed_number([pair.old], [pair.new])
+    number = contradictions.changed_number([pair.old], [pair.new])
     if number and _is_other_case(pair, comparison):
         return None
     if number and changed_number():
         return number
-    if cause := causes.opposite(pair) or causes.negation(pair, comparison):
+    if cause := contradictions.opposite(pair) or contradictions.negation(pair, comparison):
         return cause
-    if next(causes.opposed_words(pair), None):
+    if next(contradictions.opposed_words(pair), None):
         return None
-    return causes.changed_value(pair, close=close)
+    return contradictions.changed_value(pair, close=close)

@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from console.similarity.reading import content_keys
+from console.similarity.sentences import content_keys
 
 WIDTH = 256
 

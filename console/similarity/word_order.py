@@ -3,9 +3,9 @@
 from itertools import product
 
 from console.similarity import grammar
-from console.similarity.alignment import Pair
 from console.similarity.grammar import Role
-from console.similarity.reading import Sentence, Word
+from console.similarity.sentence_pairs import Pair
+from console.similarity.sentences import Sentence, Word
 
 Swap = tuple[str, str]
 MAX_PHRASE = 4

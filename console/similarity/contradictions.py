@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from console.similarity import grammar, vocabulary
-from console.similarity.alignment import Comparison, Pair, Substitution
-from console.similarity.denials import find_denial
 from console.similarity.grammar import Role
-from console.similarity.ordering import find_swap, reversed_marker
-from console.similarity.reading import Sentence, Word
+from console.similarity.negations import find_denial
+from console.similarity.sentence_pairs import Comparison, Pair, Substitution
+from console.similarity.sentences import Sentence, Word
+from console.similarity.word_order import find_swap, reversed_marker
 
 MAX_QUOTE = 40
 MAX_AMOUNTS = 20

@@ -3,9 +3,9 @@
 from collections import Counter
 
 from console.similarity import grammar
-from console.similarity.alignment import Sentences
 from console.similarity.grammar import Role
-from console.similarity.reading import Sentence, Word
+from console.similarity.sentence_pairs import Sentences
+from console.similarity.sentences import Sentence, Word
 
 # Each scope is checked against the whole of the other sentence, so their number is bounded.
 MAX_SCOPES = 20

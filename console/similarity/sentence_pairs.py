@@ -7,7 +7,7 @@ from functools import cached_property
 
 from console.similarity import grammar
 from console.similarity.grammar import Role
-from console.similarity.reading import Sentence, Word, read_sentence, split_sentences
+from console.similarity.sentences import Sentence, Word, read_sentence, split_sentences
 
 # A key in more sentences than this does not help to pair them, and would make pairing quadratic.
 MAX_POSTINGS = 20

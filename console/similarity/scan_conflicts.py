@@ -6,8 +6,8 @@ the store, and among those a loose likeness is nearly always chance, so it asks 
 
 import re
 
-from console.similarity.alignment import compare
-from console.similarity.causes import Cause, lone_amounts
+from console.similarity.contradictions import Cause, lone_amounts
+from console.similarity.sentence_pairs import compare
 from console.similarity.verdicts import judge
 
 _LIKENESS = 0.8

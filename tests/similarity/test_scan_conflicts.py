@@ -1,6 +1,6 @@
 import pytest
 
-from console.similarity.reporting import is_reported
+from console.similarity.scan_conflicts import is_reported
 
 
 @pytest.mark.parametrize(

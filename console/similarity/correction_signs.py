@@ -1,10 +1,10 @@
 """Signs of a correction: too weak to name a conflict, but enough to deny a repeat."""
 
-from console.similarity import causes, grammar, vocabulary
-from console.similarity.alignment import Comparison, Pair
-from console.similarity.denials import contested_scopes
+from console.similarity import contradictions, grammar, vocabulary
 from console.similarity.grammar import Role
-from console.similarity.reading import Sentence
+from console.similarity.negations import contested_scopes
+from console.similarity.sentence_pairs import Comparison, Pair
+from console.similarity.sentences import Sentence
 
 # Above this, the model vouches for sentences that share few words.
 SURE_COSINE = 0.85
@@ -16,7 +16,7 @@ def leaves_doubt(comparison: Comparison, cosine: float | None) -> bool:
     old, new = comparison.old, comparison.new
     return bool(
         _adds_an_amount(old, new)
-        or causes.rival_choices(old, new)
+        or contradictions.rival_choices(old, new)
         or _says_something_else(comparison, cosine)
         or any(_is_doubtful(pair, comparison, cosine) for pair in comparison.pairs)
     )
@@ -24,9 +24,9 @@ def leaves_doubt(comparison: Comparison, cosine: float | None) -> bool:
 
 def _adds_an_amount(old: list[Sentence], new: list[Sentence]) -> bool:
     """A new figure is news. A number word, as in "one place", is so only in place of another."""
-    added = causes.lone_amounts(new, old)
+    added = contradictions.lone_amounts(new, old)
     return any(word.text[0].isdigit() for word in added) or bool(
-        added and causes.lone_amounts(old, new)
+        added and contradictions.lone_amounts(old, new)
     )
 
 
@@ -50,7 +50,7 @@ def _is_doubtful(pair: Pair, comparison: Comparison, cosine: float | None) -> bo
         return False
     if _comparisons(pair.old) == _comparisons(pair.new)[::-1] != _comparisons(pair.new):
         return True
-    opposed = list(causes.opposed_words(pair))
+    opposed = list(contradictions.opposed_words(pair))
     if opposed:
         return any(
             old.denied == new.denied and (pair.same_frame or not old.in_aside)
