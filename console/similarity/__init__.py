@@ -1,1 +1,6 @@
-"""How alike two lessons are: embeddings, verdicts and clusters. Nothing here reaches the store."""
+"""How alike two lessons are: embeddings, verdicts and clusters. Nothing here reaches the store.
+
+To follow a verdict, start at `verdicts.judge`. It parses both texts (`sentences`), pairs the
+sentences that differ (`sentence_pairs`), and looks in each pair for a conflict (`contradictions`)
+and then for weaker signs of one (`correction_signs`). A scan starts at `clusters`.
+"""

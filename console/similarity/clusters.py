@@ -1,7 +1,8 @@
-"""Leader clustering, a block of lessons at a time.
+"""Groups duplicate lessons into clusters, a block of lessons at a time.
 
-Each lesson joins the closest leader that it repeats, or becomes a leader. Nobody joins a member,
-so clusters cannot chain, and what is settled stays settled when more lessons arrive.
+A cluster's first lesson is its leader. Each lesson joins the closest leader that it repeats, or
+becomes a leader. Lessons are compared only with leaders, so a cluster cannot drift through a chain
+of near matches, and new lessons never move old ones.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,10 +17,10 @@ from console.similarity.sentences import content_keys
 from console.similarity.vector_index import VectorIndex, Vectors
 from console.similarity.verdicts import judge
 
-# Below this cosine a pair is not read at all.
+# Below this cosine a pair is not judged at all.
 FLOOR = 0.8
 WORDS_FLOOR = 0.65
-# Reading is the dear part, so a lesson is read against this many leaders at most.
+# Judging is the slow part, so a lesson is judged against this many leaders at most.
 MAX_CANDIDATES = 3
 _MAX_CONSIDERED = 100
 # Lessons that share only a title are offered last.
@@ -50,7 +51,7 @@ class Candidate:
 
 @dataclass(slots=True)
 class Placement:
-    """Where a lesson belongs. A leader is its own; `conflicts` maps lessons to a certainty."""
+    """Where a lesson belongs. A leader names itself. `conflicts` has a certainty by id."""
 
     id: str
     leader_id: str
@@ -103,7 +104,7 @@ class Clusterer:
         return Block(entries, vectors, [_shortlist(candidates) for candidates in found])
 
     def place(self, block: Block, texts: Mapping[str, str]) -> list[Placement]:
-        """`texts` has the block's lessons and its `leader_ids`, less any that have since gone."""
+        """`texts` has the block's lessons and its `leader_ids`, except those removed meanwhile."""
         entries, cosines = block.entries, block.vectors @ block.vectors.T
         leads = np.zeros(len(entries), dtype=bool)
         by_title: dict[str, list[int]] = {}
@@ -141,7 +142,7 @@ class Clusterer:
                 repeats = verdict == "duplicate"
                 placement.leader_id = candidate.id
                 placement.certainty = certainty if repeats and certainty else TITLE_CERTAINTY
-                # Its leader stands for it, and has met the same contradictions.
+                # The leader has the same conflicts, and they are reported for it alone.
                 placement.conflicts.clear()
                 break
         return placement
@@ -154,7 +155,11 @@ class Clusterer:
         overlap = len(ours & theirs) / (len(ours | theirs) or 1)
         if self._by_words:
             return min(overlap, 0.99) if overlap >= 0.6 else None
-        return min(cosine, 0.99) if cosine >= _bar(min(len(ours), len(theirs))) else None
+        return (
+            min(cosine, 0.99)
+            if cosine >= _cosine_for_duplicate(min(len(ours), len(theirs)))
+            else None
+        )
 
 
 def _closest(
@@ -176,8 +181,8 @@ def _first_allowed(entry: Entry, leaders: Sequence[Entry], numbers: Iterable[int
     return list(islice(allowed, MAX_CANDIDATES))
 
 
-def _bar(words: int) -> float:
-    """The cosine that a repeat needs. Short texts come close by one shared word alone."""
+def _cosine_for_duplicate(words: int) -> float:
+    """Short texts need a higher cosine, since one shared word brings them close."""
     return 0.88 if words < 8 else 0.82
 
 
@@ -185,5 +190,5 @@ def _shortlist(candidates: list[Candidate]) -> list[Candidate]:
     """The closest few, and the closest of the same title, each once."""
     once = {each.id: each for each in sorted(candidates, key=lambda each: each.same_title)}
     ranked = sorted(once.values(), key=lambda each: -each.cosine)
-    namesakes = [each for each in ranked[MAX_CANDIDATES:] if each.same_title]
-    return ranked[:MAX_CANDIDATES] + namesakes[:1]
+    same_title = [each for each in ranked[MAX_CANDIDATES:] if each.same_title]
+    return ranked[:MAX_CANDIDATES] + same_title[:1]

@@ -1,11 +1,14 @@
-"""The ways in which one sentence can contradict another. Each finder gives a cause or nothing."""
+"""Finds how two sentences contradict: in order, negation, a number, an opposite or a value.
+
+Each check returns a `Cause`, or None if the sentences do not contradict in that way.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from console.similarity import grammar, vocabulary
 from console.similarity.grammar import Role
-from console.similarity.negations import find_denial
+from console.similarity.negations import find_negator
 from console.similarity.sentence_pairs import Comparison, Pair, Substitution
 from console.similarity.sentences import Sentence, Word
 from console.similarity.word_order import find_swap, reversed_marker
@@ -45,30 +48,30 @@ def swapped_order(pair: Pair) -> Cause | None:
 
 
 def negation(pair: Pair, comparison: Comparison) -> Cause | None:
-    if next(opposed_words(pair), None):  # "Do not enable" agrees with "disable".
+    if next(opposite_words(pair), None):  # "Do not enable" agrees with "disable".
         return None
-    if denier := find_denial(pair.new, pair.old, comparison.old):
-        return Cause("negation", f"a negation was added, “{denier.text}”", (), (denier.text,))
-    if denier := find_denial(pair.old, pair.new, comparison.new):
-        return Cause("negation", f"a negation was dropped, “{denier.text}”", (denier.text,), ())
+    if negator := find_negator(pair.new, pair.old, comparison.old):
+        return Cause("negation", f"a negation was added, “{negator.text}”", (), (negator.text,))
+    if negator := find_negator(pair.old, pair.new, comparison.new):
+        return Cause("negation", f"a negation was dropped, “{negator.text}”", (negator.text,), ())
     return None
 
 
-def lone_amounts(ours: list[Sentence], theirs: list[Sentence]) -> list[Word]:
-    """The amounts of ours that theirs lack, in whatever unit."""
+def unmatched_amounts(ours: list[Sentence], theirs: list[Sentence]) -> list[Word]:
+    """The amounts in `ours` that `theirs` does not have in any unit."""
     known = {word.quantity for each in theirs for word in each.numbers if word.quantity}
-    suspects = [word for each in ours for word in each.numbers if word.quantity not in known]
+    unmatched = [word for each in ours for word in each.numbers if word.quantity not in known]
     return [
         word
-        for word in suspects[:MAX_AMOUNTS]
+        for word in unmatched[:MAX_AMOUNTS]
         if word.quantity and not any(map(word.quantity.equals, known))
     ]
 
 
 def changed_number(old: list[Sentence], new: list[Sentence]) -> Cause | None:
     """Each side has an amount that the other lacks, and the two measure the same thing."""
-    added = lone_amounts(new, old)
-    for word in lone_amounts(old, new):
+    added = unmatched_amounts(new, old)
+    for word in unmatched_amounts(old, new):
         for other in added:
             if _measure_the_same(word, other):
                 return _number_change(word, other)
@@ -105,16 +108,16 @@ def _number_change(old: Word, new: Word) -> Cause:
     return _change("number", "a number changed", ours, theirs)
 
 
-def opposed_words(pair: Pair) -> Iterator[tuple[Word, Word]]:
-    """Words from the two ends of a scale, each in one sentence only."""
+def opposite_words(pair: Pair) -> Iterator[tuple[Word, Word]]:
+    """Pairs of opposite words, each of which is in one sentence only."""
     ends = {
-        vocabulary.SCALES[word.key]: word
+        vocabulary.OPPOSITES[word.key]: word
         for word in pair.new.content
-        if word.key in vocabulary.SCALES and word.key not in pair.old.keys
+        if word.key in vocabulary.OPPOSITES and word.key not in pair.old.keys
     }
     for word in pair.old.content:
-        if word.key in vocabulary.SCALES and word.key not in pair.new.keys:
-            scale, end = vocabulary.SCALES[word.key]
+        if word.key in vocabulary.OPPOSITES and word.key not in pair.new.keys:
+            scale, end = vocabulary.OPPOSITES[word.key]
             if (other := ends.get((scale, not end))) and (scale, end) not in ends:
                 yield word, other
     for change in pair.substitutions:
@@ -123,51 +126,52 @@ def opposed_words(pair: Pair) -> Iterator[tuple[Word, Word]]:
 
 
 def opposite(pair: Pair) -> Cause | None:
-    opposed = list(opposed_words(pair))
-    # Two reversals are two cases, or the same advice seen from its other side.
+    opposed = list(opposite_words(pair))
+    # Two opposites cancel out: "allow safe calls" agrees with "block dangerous calls".
     if len({(old.key, new.key) for old, new in opposed}) != 1:
         return None
     old, new = opposed[0]
-    is_threshold = pair.same_frame and old.text in grammar.COMPARATORS
-    if old.denied != new.denied or ((old.in_aside or new.in_aside) and not is_threshold):
+    is_threshold = pair.same_template and old.text in grammar.COMPARATORS
+    if old.negated != new.negated or ((old.in_aside or new.in_aside) and not is_threshold):
         return None
-    if any(old in change.old and names_subject(change) for change in pair.substitutions):
+    if any(old in change.old and changes_subject(change) for change in pair.substitutions):
         return None
-    if pair.same_frame and len(pair.substitutions) > 1:  # Each has a case of its own.
+    if pair.same_template and len(pair.substitutions) > 1:  # They describe different cases.
         return None
     ours = {word.key for word in pair.old.clauses[old.clause]} - {old.key}
     theirs = {word.key for word in pair.new.clauses[new.clause]} - {new.key}
     differs = ours - pair.new.keys and theirs - pair.old.keys
-    if differs or not (ours & theirs or pair.same_frame):
+    if differs or not (ours & theirs or pair.same_template):
         return None
     return _change("opposite", "a word became its opposite", old.text, new.text)
 
 
-def names_subject(change: Substitution) -> bool:
-    """Whether a substitution changes what is spoken of, rather than what is said about it."""
+def changes_subject(change: Substitution) -> bool:
+    """Whether a substitution changes what the advice is about, and not the advice itself."""
     if change.within(vocabulary.SUBJECTS):
-        return change.lead not in grammar.CHOOSERS
+        return change.lead not in grammar.CHOOSING_VERBS
     return change.lead in grammar.SUBJECT_LEADS
 
 
 def changed_value(pair: Pair, *, close: bool) -> Cause | None:
-    """One choice took another's place."""
-    if pair.same_frame and len(pair.substitutions) == 1:
+    """One chosen value replaced another: "use npm", "use pnpm"."""
+    if pair.same_template and len(pair.substitutions) == 1:
         change = pair.substitutions[0]
         if _is_choice(pair, change, close):
             old, new = pair.old.quote(change.old), pair.new.quote(change.new)
             return _change("value", "a value changed", old, new)
-    elif pair.likeness >= 0.5 and (rivals := rival_choices([pair.old], [pair.new])):
-        return _change("value", "a value changed", rivals[0].text, rivals[1].text)
+    elif pair.likeness >= 0.5 and (alternatives := different_alternatives([pair.old], [pair.new])):
+        return _change("value", "a value changed", alternatives[0].text, alternatives[1].text)
     return None
 
 
 def _is_choice(pair: Pair, change: Substitution, close: bool) -> bool:
+    """Whether the substitution changes a chosen value, and is not just a rewording."""
     old, new = change.old, change.new
-    if any(word.denied or word.in_aside for word in (*old, *new)):
+    if any(word.negated or word.in_aside for word in (*old, *new)):
         return False
-    if change.within(vocabulary.RIVALS):
-        return rival_choices([pair.old], [pair.new]) is not None
+    if change.within(vocabulary.ALTERNATIVES):
+        return different_alternatives([pair.old], [pair.new]) is not None
     if change.lead not in grammar.VALUE_LEADS or max(len(old), len(new)) > 3:
         return False
     words = pair.old.words
@@ -177,15 +181,15 @@ def _is_choice(pair: Pair, change: Substitution, close: bool) -> bool:
         return False
     named = old[0].is_name and new[0].is_name
     if not any(word.role is Role.CONTENT for word in rest):
-        return close or named or change.lead in grammar.CHOOSERS
+        return close or named or change.lead in grammar.CHOOSING_VERBS
     ends_phrase = rest[0].role is not Role.CONTENT
-    if change.lead in grammar.CHOOSERS:
+    if change.lead in grammar.CHOOSING_VERBS:
         return named or (close and ends_phrase)
     return named and close and ends_phrase
 
 
-def rival_choices(old: list[Sentence], new: list[Sentence]) -> tuple[Word, Word] | None:
-    """Each side settles on one of a few known choices, and not on the same one."""
+def different_alternatives(old: list[Sentence], new: list[Sentence]) -> tuple[Word, Word] | None:
+    """The two words, if each side picks a different one from a group of known alternatives."""
     ours, theirs = _choices(old), _choices(new)
     for group in sorted(ours.keys() & theirs.keys()):
         if (
@@ -200,6 +204,6 @@ def _choices(sentences: list[Sentence]) -> dict[int, dict[str, Word]]:
     found: dict[int, dict[str, Word]] = {}
     for sentence in sentences:
         for word in sentence.content:
-            if word.key in vocabulary.RIVALS and word.key in sentence.affirmed:
-                found.setdefault(vocabulary.RIVALS[word.key], {})[word.key] = word
+            if word.key in vocabulary.ALTERNATIVES and word.key in sentence.affirmed:
+                found.setdefault(vocabulary.ALTERNATIVES[word.key], {})[word.key] = word
     return found

@@ -1,5 +1,8 @@
-"""The small words that give a sentence its shape, in English, Spanish, German, French, Russian
-and Chinese. An underscore joins the words of a phrase."""
+"""Function words, such as "not", "before" and "because", and the role of each in a sentence.
+
+The lists cover English, Spanish, German, French, Russian and Chinese. An underscore joins the words
+of a phrase.
+"""
 
 from enum import Enum, auto
 
@@ -7,14 +10,14 @@ from console.similarity.stems import fold
 
 
 class Role(Enum):
-    CONTENT = auto()
+    CONTENT = auto()  # Any word that is not listed here.
     NUMBER = auto()
-    FILLER = auto()
-    NOT = auto()  # Denies the rest of its clause.
-    WITHOUT = auto()  # Turns the rest of its clause around, so "never without" affirms.
-    INSTEAD = auto()  # What follows is the choice not taken.
-    PREFER = auto()  # The choice not taken comes after "over" or "to".
-    REPLACE = auto()  # The choice not taken comes first, up to "with".
+    FILLER = auto()  # Ignored in most comparisons.
+    NOT = auto()  # Negates the rest of its clause.
+    WITHOUT = auto()  # Reverses the rest of its clause, so "never without" affirms.
+    INSTEAD = auto()  # The rejected choice follows.
+    PREFER = auto()  # The rejected choice comes after "over" or "to".
+    REPLACE = auto()  # The rejected choice comes first, up to "with".
     BEFORE = auto()
     AFTER = auto()
     ASIDE = auto()  # Opens a reason or a condition, which is not the advice itself.
@@ -87,26 +90,27 @@ AUXILIARIES = words("""
     do does did is are was were be will would shall should must can could may might need has have
     to""")
 ARTICLES = words("a an the el la los las le les l' der die das den dem")
-# Other languages deny with two words at once ("ne pas"), so one more may change nothing.
-LONE_DENIERS = words("not never don't doesn't cannot nicht")
+# Words that negate by themselves. French needs two ("ne pas"), so one more may change nothing.
+LONE_NEGATORS = words("not never don't doesn't cannot nicht")
 CONJUNCTIONS = words("and or y o und oder et ou и или 和 与 或 , 、 ;")
 COMPARATORS = words("< > <= >= ≤ ≥")
 PREFERRED_TO = words("over to above sobre gegenuber")
 REPLACED_BY = words("with by for to con por durch par на")
 
-# "Never merge without a review" and "Merge only after a review" agree.
+# Words that limit advice to a case. "Never merge without a review" and
+# "Merge only after a review" agree.
 LIMITERS = words("""
     only unless until except without solo salvo sin nur ohne seulement sauf sans
     только без 只 才""")
 
-# What follows is the thing chosen: change it, and the advice has changed.
+# The word after one of these is a chosen value ("use npm"). Changing it changes the advice.
 VALUE_LEADS = words("""
     use uses using prefer choose with to as is are be in on at via by from into : =
     usa usar utiliza con en es son como nutze verwende benutze mit als ist sind auf im am
     utilisez utilise utiliser avec est sont dans используйте используй используем через в на
     用 使用 为 是""")
 
-# What follows is the case spoken of: change it, and the advice is about something else.
+# The word after one of these is the subject ("for uploads"). Changing it makes another lesson.
 SUBJECT_LEADS = words("for of when if about para de del fur von bei pour du для при 对")
 
 # A number after one of these names a thing and does not measure it.
@@ -116,10 +120,12 @@ LABELS = words("""
     improvement scenario feature finding requirement question line row paso
     fase schritt etape шаг""")
 
-CHOOSERS = words("""
+# The verbs among `VALUE_LEADS`, which most surely introduce a choice.
+CHOOSING_VERBS = words("""
     use uses using prefer choose usa usar utiliza nutze verwende benutze utilisez utilise
     используйте используй используем 用 使用""")
 
+# Fillers that change the meaning when one side replaces the other.
 CONTRASTS = (
     (words("must always shall"), words("may can might")),
     (words("all every each"), words("some")),

@@ -1,4 +1,4 @@
-"""Finds where one sentence denies the very thing that another affirms."""
+"""Finds where one sentence negates what another affirms."""
 
 from collections import Counter
 
@@ -11,22 +11,32 @@ from console.similarity.sentences import Sentence, Word
 MAX_SCOPES = 20
 
 
-def find_denial(sentence: Sentence, other: Sentence, others: Sentences) -> Word | None:
-    """The denying word. `others` are all the changed sentences of the text that has `other`."""
-    if inserted := _inserted_denier(sentence, other):
+def find_negator(sentence: Sentence, other: Sentence, others: Sentences) -> Word | None:
+    """The word in `sentence` that negates what `other` affirms.
+
+    `others` are all the changed sentences of the text that `other` is from.
+    """
+    if inserted := _inserted_negator(sentence, other):
         return inserted
-    if not sentence.denied or _conditions(sentence) != _conditions(other):
+    if not sentence.negated or _conditions(sentence) != _conditions(other):
         return None
     if [word.key for word in sentence.content] == [word.key for word in other.content]:
-        twins = zip(sentence.content, other.content, strict=True)
-        flipped = [ours for ours, theirs in twins if ours.denied and not theirs.denied]
-        return flipped[0].denied_by if flipped and _deniers(sentence) > _deniers(other) else None
-    contested = contested_scopes(sentence, other, others)
-    return next((word for word, scope in contested if _covers(sentence, word, scope, other)), None)
+        aligned = zip(sentence.content, other.content, strict=True)
+        flipped = [ours for ours, theirs in aligned if ours.negated and not theirs.negated]
+        return (
+            flipped[0].negated_by
+            if flipped and _count_negators(sentence) > _count_negators(other)
+            else None
+        )
+    disputed = disputed_scopes(sentence, other, others)
+    return next(
+        (word for word, scope in disputed if _affirms_same_thing(sentence, word, scope, other)),
+        None,
+    )
 
 
-def _inserted_denier(sentence: Sentence, other: Sentence) -> Word | None:
-    """The "not" by which alone the sentences differ, whatever it applies to."""
+def _inserted_negator(sentence: Sentence, other: Sentence) -> Word | None:
+    """The "not" that is the only difference between the sentences, if there is one."""
     ours, theirs = (
         [word for word in each.words if word.role is not Role.FILLER] for each in (sentence, other)
     )
@@ -34,38 +44,38 @@ def _inserted_denier(sentence: Sentence, other: Sentence) -> Word | None:
         return None
     place = next((n for n, word in enumerate(theirs) if word.key != ours[n].key), len(theirs))
     rest_same = all(a.key == b.key for a, b in zip(ours[place + 1 :], theirs[place:], strict=True))
-    return ours[place] if rest_same and ours[place].folded in grammar.LONE_DENIERS else None
+    return ours[place] if rest_same and ours[place].folded in grammar.LONE_NEGATORS else None
 
 
-def contested_scopes(
+def disputed_scopes(
     sentence: Sentence, other: Sentence, others: Sentences
 ) -> list[tuple[Word, set[str]]]:
-    """Each denying word, with the keys that it denies, where the other text affirms the first."""
+    """Each negating word with its scope (the keys that it negates), if `other` affirms that."""
     if len(others) > 1 and other is others[0] and len(other.words) == len(other.content) <= 3:
-        return []  # A heading names a subject and takes no side.
+        return []  # `other` is a heading, which affirms nothing.
     scopes: dict[Word, list[str]] = {}
     for word in sentence.content:
-        if word.denied_by and not word.in_aside:
-            scopes.setdefault(word.denied_by, []).append(word.key)
-    contested = [
-        (denier, set(keys))
-        for denier, keys in scopes.items()
-        if keys[0] in other.affirmed and not _denies_half(others, keys)
+        if word.negated_by and not word.in_aside:
+            scopes.setdefault(word.negated_by, []).append(word.key)
+    disputed = [
+        (negator, set(keys))
+        for negator, keys in scopes.items()
+        if keys[0] in other.affirmed and not _negates_half(others, keys)
     ]
-    return contested[:MAX_SCOPES]
+    return disputed[:MAX_SCOPES]
 
 
-def _denies_half(sentences: Sentences, keys: list[str]) -> bool:
-    denied = Counter(each for key in set(keys) for each in sentences.denying.get(key, ()))
-    return 2 * max(denied.values(), default=0) >= len(keys)
+def _negates_half(sentences: Sentences, keys: list[str]) -> bool:
+    negated = Counter(each for key in set(keys) for each in sentences.negating.get(key, ()))
+    return 2 * max(negated.values(), default=0) >= len(keys)
 
 
-def _deniers(sentence: Sentence) -> int:
-    return len({word.denied_by for word in sentence.content} - {None})
+def _count_negators(sentence: Sentence) -> int:
+    return len({word.negated_by for word in sentence.content} - {None})
 
 
 def _conditions(sentence: Sentence) -> set[str | Role]:
-    """What makes a denial conditional. Sentences that differ in this cannot simply be opposed."""
+    """Words such as "unless" and "before". If these differ, a negation proves no conflict."""
     roles = {word.role for word in sentence.words}
     limiters = {
         word.folded
@@ -76,19 +86,21 @@ def _conditions(sentence: Sentence) -> set[str | Role]:
     return {*limiters, *order}
 
 
-def _covers(sentence: Sentence, denier: Word, scope: set[str], other: Sentence) -> bool:
-    """Whether the other sentence affirms this very thing, and not one that merely shares words."""
+def _affirms_same_thing(
+    sentence: Sentence, negator: Word, scope: set[str], other: Sentence
+) -> bool:
+    """Whether the other sentence affirms the negated thing, and does not just share its words."""
     head = next(word for word in other.content if word.key in scope and not word.in_aside)
     affirming = other.clauses[head.clause]
-    if any(word.denied_by and word.denied_by.role is Role.NOT for word in affirming):
+    if any(word.negated_by and word.negated_by.role is Role.NOT for word in affirming):
         return False
     extra = {word.key for word in affirming} - sentence.keys
-    if denier.role in (Role.INSTEAD, Role.REPLACE):
+    if negator.role in (Role.INSTEAD, Role.REPLACE):
         return scope <= other.affirmed and bool(sentence.affirmed - other.keys) and len(extra) <= 1
-    denying = sentence.clauses[denier.clause]
-    if denier.role is Role.NOT and not denying[-1].denied:  # "Never merge without a review."
-        return denying[-1].key in other.denied
-    clause = {word.key for word in denying}
+    negating = sentence.clauses[negator.clause]
+    if negator.role is Role.NOT and not negating[-1].negated:  # "Never merge without a review."
+        return negating[-1].key in other.negated
+    clause = {word.key for word in negating}
     missing = clause - other.keys
     if not missing:
         return len(extra) < len(clause)

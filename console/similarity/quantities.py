@@ -1,4 +1,4 @@
-"""Reads amounts, so that "30 s" equals "half a minute" and differs from "30 min"."""
+"""Parses amounts, so that "30 s" equals "half a minute" and differs from "30 min"."""
 
 import math
 import re
@@ -100,7 +100,7 @@ _OPENERS = frozenset((*_NUMBERS, *_BEFORE_UNIT, *_HAN_DIGITS, "十", "once"))
 
 
 def read_quantity(tokens: Sequence[str], at: int) -> tuple[Quantity, int] | None:
-    """The amount that starts at a place among folded tokens, and the place after it."""
+    """The amount that starts at index `at` of the folded tokens, and the index after it."""
     token = tokens[at]
     if figure := _FIGURE.fullmatch(token):
         return _from_figure(figure[1], figure[2], tokens, at + 1)

@@ -1,4 +1,4 @@
-"""Pairs the sentences that differ between two texts, and finds the words that were swapped."""
+"""Pairs the sentences that differ between two texts, and finds the words that were replaced."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from functools import cached_property
 
 from console.similarity import grammar
 from console.similarity.grammar import Role
-from console.similarity.sentences import Sentence, Word, read_sentence, split_sentences
+from console.similarity.sentences import Sentence, Word, parse_sentence, split_sentences
 
 # A key in more sentences than this does not help to pair them, and would make pairing quadratic.
-MAX_POSTINGS = 20
+MAX_SENTENCES_PER_KEY = 20
 # A sentence of more words than this is read again for each pair that it is in, so it gets only
 # its best few pairs. A run of more words than this is no substitution.
 MAX_WORDS = 100
@@ -19,7 +19,7 @@ MAX_PAIRS_OF_LONG_SENTENCE = 5
 
 @dataclass(frozen=True)
 class Substitution:
-    """Words in the same place of two sentences. `lead` is the word before them."""
+    """Old words, and the new words in their place. `lead` is the word before them."""
 
     old: list[Word]
     new: list[Word]
@@ -40,6 +40,7 @@ class Pair:
 
     @cached_property
     def likeness(self) -> float:
+        """The share of keys that the sentences have in common, from 0 to 1."""
         return dice(self.old.keys, self.new.keys)
 
     @cached_property
@@ -57,8 +58,8 @@ class Pair:
         return found
 
     @cached_property
-    def same_frame(self) -> bool:
-        """Whether the sentences read alike but for substitutions, numbers and small words."""
+    def same_template(self) -> bool:
+        """Whether the sentences differ only in substitutions, numbers and function words."""
         changed = {word for each in self.substitutions for word in (*each.old, *each.new)}
         old, new = (
             [word.key for word in sentence.content if word not in changed]
@@ -71,12 +72,12 @@ class Sentences(list[Sentence]):
     """The sentences that only one of the two texts has."""
 
     @cached_property
-    def denying(self) -> dict[str, list[Sentence]]:
-        """The first few sentences that deny each key."""
+    def negating(self) -> dict[str, list[Sentence]]:
+        """The first few sentences that negate each key."""
         found: dict[str, list[Sentence]] = defaultdict(list)
         for sentence in self:
-            for key in sentence.denied:
-                if len(found[key]) < MAX_POSTINGS:
+            for key in sentence.negated:
+                if len(found[key]) < MAX_SENTENCES_PER_KEY:
                     found[key].append(sentence)
         return dict(found)
 
@@ -93,8 +94,8 @@ class Comparison:
 
 def compare(old_text: str, new_text: str) -> Comparison:
     ours, theirs = (dict.fromkeys(split_sentences(text)) for text in (old_text, new_text))
-    old = Sentences(read_sentence(text) for text in ours if text not in theirs)
-    new = Sentences(read_sentence(text) for text in theirs if text not in ours)
+    old = Sentences(parse_sentence(text) for text in ours if text not in theirs)
+    new = Sentences(parse_sentence(text) for text in theirs if text not in ours)
     places = {*_closest(old, new), *((i, j) for j, i in _closest(new, old))}
     if not places and len(old) == len(new) == 1:
         places = {(0, 0)}
@@ -118,13 +119,14 @@ def dice(ours: frozenset[str], theirs: frozenset[str]) -> float:
 
 
 def _closest(ours: list[Sentence], theirs: list[Sentence]) -> Iterator[tuple[int, int]]:
-    postings: dict[str, list[int]] = defaultdict(list)
+    """Each index in `ours`, with the index of the most similar sentence in `theirs`."""
+    by_key: dict[str, list[int]] = defaultdict(list)
     for place, sentence in enumerate(theirs):
         for key in sentence.keys:
-            if len(postings[key]) < MAX_POSTINGS:
-                postings[key].append(place)
+            if len(by_key[key]) < MAX_SENTENCES_PER_KEY:
+                by_key[key].append(place)
     for place, sentence in enumerate(ours):
-        shared = Counter(other for key in sentence.keys for other in postings.get(key, ()))
+        shared = Counter(other for key in sentence.keys for other in by_key.get(key, ()))
         size = len(sentence.keys)
         ranked = [(n / (size + len(theirs[j].keys)), -abs(j - place), j) for j, n in shared.items()]
         if ranked:
@@ -148,7 +150,7 @@ def _gaps(sentence: Sentence, other: Sentence) -> list[_Gap]:
         if word.role is not Role.CONTENT:
             if word.folded not in grammar.ARTICLES:
                 lead = word.folded
-            if is_open and word.folded in grammar.SUBJECT_LEADS:  # "A for B" is two places.
+            if is_open and word.folded in grammar.SUBJECT_LEADS:  # "A for B" is two gaps.
                 gaps[-1].after = before = f"{before} {word.folded}"
                 is_open = False
         elif word.key in other.keys:
@@ -164,11 +166,11 @@ def _gaps(sentence: Sentence, other: Sentence) -> list[_Gap]:
 
 
 def _same_word(old: list[Word], new: list[Word]) -> bool:
-    """Whether two runs are spellings of one word: "web hook" and "webhook", or a slip of a key."""
+    """Whether two runs spell one word, as "web hook" and "webhook" do, or differ by a typo."""
     ours, theirs = sorted(("".join(word.folded for word in run) for run in (old, new)), key=len)
     if ours == theirs:
         return True
     if len(ours) < 5 or any(word.is_name for word in (*old, *new)):
         return False
-    slips = (Counter(ours) - Counter(theirs)) + (Counter(theirs) - Counter(ours))
-    return theirs.startswith(ours) or (ours[:2] == theirs[:2] and slips.total() <= 1)
+    typos = (Counter(ours) - Counter(theirs)) + (Counter(theirs) - Counter(ours))
+    return theirs.startswith(ours) or (ours[:2] == theirs[:2] and typos.total() <= 1)

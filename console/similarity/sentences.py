@@ -1,4 +1,8 @@
-"""Reads a text into sentences of words that know their clause and whether they are denied."""
+"""Parses a text into sentences and words, and marks each word's clause and negation.
+
+A word's *key* is its stem, shared with its synonyms. Sentences are compared by the keys of their
+*content* words, which are those that are neither numbers nor listed in `grammar`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -42,20 +46,20 @@ class Word:
     key: str  # The same for a word's forms and its synonyms.
     role: Role
     start: int
-    is_name: bool = False
+    is_name: bool = False  # Code, or a proper name.
     quantity: Quantity | None = None
     near: frozenset[str] = frozenset()  # For an amount, the keys of the words around it.
     clause: int = 0
-    in_aside: bool = False
-    denied_by: "Word | None" = None
+    in_aside: bool = False  # In a reason or a condition ("because…", "if…").
+    negated_by: "Word | None" = None
 
     @property
-    def denied(self) -> bool:
-        return self.denied_by is not None
+    def negated(self) -> bool:
+        return self.negated_by is not None
 
 
 class Sentence:
-    """Not to be changed once read, for sentences are cached."""
+    """A parsed sentence. Do not change one, because sentences are cached and shared."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -67,13 +71,13 @@ class Sentence:
         self.keys = frozenset(word.key for word in self.content)
 
     @cached_property
-    def denied(self) -> frozenset[str]:
-        return frozenset(word.key for word in self.content if word.denied)
+    def negated(self) -> frozenset[str]:
+        return frozenset(word.key for word in self.content if word.negated)
 
     @cached_property
     def affirmed(self) -> frozenset[str]:
-        """What the advice itself speaks for, and nowhere against."""
-        return frozenset(word.key for word in self.content if not word.in_aside) - self.denied
+        """The keys of the main advice that the sentence never negates."""
+        return frozenset(word.key for word in self.content if not word.in_aside) - self.negated
 
     @cached_property
     def clauses(self) -> dict[int, list[Word]]:
@@ -99,18 +103,18 @@ def split_sentences(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=512)
-def read_sentence(text: str) -> Sentence:
+def parse_sentence(text: str) -> Sentence:
     return Sentence(text)
 
 
 def content_keys(text: str) -> set[str]:
-    """The keys of a text's content words, without the cost of reading its sentences."""
-    meanings = (_meaning(fold(token)) for token in _TOKEN.findall(text))
+    """The keys of a text's content words, without the cost of parsing its sentences."""
+    meanings = (_key_and_role(fold(token)) for token in _TOKEN.findall(text))
     return {key for key, role in meanings if role is Role.CONTENT}
 
 
 @lru_cache(maxsize=20_000)
-def _meaning(folded: str) -> tuple[str, Role]:
+def _key_and_role(folded: str) -> tuple[str, Role]:
     if role := grammar.ROLES.get(folded):
         return folded, role
     root = stem(folded)
@@ -152,11 +156,11 @@ def _words(text: str) -> Iterator[Word]:
             yield Word(written, folded, f"#{quantity.value}", Role.NUMBER, start, quantity=quantity)
             continue
         written = text[start:end]
-        key, role = _meaning(folded)
+        key, role = _key_and_role(folded)
         if at and len(written) == 1 and written.isupper() and written != "I" and written.isascii():
             role = Role.CONTENT  # The A of "use A instead of B".
         elif folded == "on" and (at + 1 == len(tokens) or tokens[at + 1] in _AFTER_A_SWITCH):
-            key, role = _meaning("turn_on")
+            key, role = _key_and_role("turn_on")
         is_name = (
             text[start - 1 : start] == "`"
             or (at > 0 and capitals_name and written[0].isupper())
@@ -167,6 +171,7 @@ def _words(text: str) -> Iterator[Word]:
 
 
 def _mark_amounts(text: str, words: list[Word]) -> None:
+    """Note the words around each amount. The number in "step 2" or "#12" is a name instead."""
     for place, word in enumerate(words):
         if word.quantity is None:
             continue
@@ -181,20 +186,20 @@ def _mark_amounts(text: str, words: list[Word]) -> None:
 
 
 def _mark_clauses(words: list[Word]) -> None:
-    _resolve_choices(words)
-    _join_denied_lists(words)
+    _mark_rejected_choices(words)
+    _join_negated_lists(words)
     clause: list[Word] = []
     number, in_aside = 0, False
     for word in words:
         if word.role in (Role.BREAK, Role.ASIDE):
-            _mark_denials(clause)
+            _mark_negations(clause)
             clause, number, in_aside = [], number + 1, word.role is Role.ASIDE
         word.clause, word.in_aside = number, in_aside
         clause.append(word)
-    _mark_denials(clause)
+    _mark_negations(clause)
 
 
-def _resolve_choices(words: list[Word]) -> None:
+def _mark_rejected_choices(words: list[Word]) -> None:
     """Find the "over" of "prefer A over B" and the "not" of "A, not B": both mean "instead of"."""
     present = {word.folded for word in words}
     joints = {"over"} if "over" in present else grammar.PREFERRED_TO
@@ -207,8 +212,8 @@ def _resolve_choices(words: list[Word]) -> None:
             word.role = Role.INSTEAD
 
 
-def _join_denied_lists(words: list[Word]) -> None:
-    """In "never log tokens, keys or names" the commas end no clause, so all three are denied."""
+def _join_negated_lists(words: list[Word]) -> None:
+    """In "never log tokens, keys or names" the commas end no clause, so all three are negated."""
     commas: list[Word] | None = None
     for previous, word in zip([None, *words], words, strict=False):
         if word.role is Role.NOT:
@@ -221,32 +226,35 @@ def _join_denied_lists(words: list[Word]) -> None:
             for comma in commas:
                 comma.role = Role.FILLER
             commas = None
-        elif word.role in (Role.BREAK, Role.ASIDE) or (commas and word.folded in grammar.CHOOSERS):
+        elif word.role in (Role.BREAK, Role.ASIDE) or (
+            commas and word.folded in grammar.CHOOSING_VERBS
+        ):
             commas = None
 
 
-def _mark_denials(clause: list[Word]) -> None:
-    denier: Word | None = None
+def _mark_negations(clause: list[Word]) -> None:
+    """Set `negated_by` on each word that a "not", "without" or "instead of" applies to."""
+    negator: Word | None = None
     for word in clause:
         if word.role in (Role.NOT, Role.INSTEAD):
-            denier = denier if denier and denier.role is word.role else word
+            negator = negator if negator and negator.role is word.role else word
         elif word.role in (Role.WITHOUT, Role.REPLACE):
-            denier = None if denier else word
-        elif denier and denier.role is Role.REPLACE and word.folded in grammar.REPLACED_BY:
-            denier = None
+            negator = None if negator else word
+        elif negator and negator.role is Role.REPLACE and word.folded in grammar.REPLACED_BY:
+            negator = None
         else:
-            word.denied_by = denier
+            word.negated_by = negator
     stated = [word for word in clause if word.role in (Role.CONTENT, Role.NUMBER)]
-    if denier is None:
+    if negator is None:
         out_of = next((word for word in clause if word.folded == "out_of"), None)
         if out_of and any(word.folded in ("keep", "leave", "stay") for word in clause):
-            _deny(stated, out_of)  # "Keep tokens out of logs" denies it all.
-    elif denier.role is Role.REPLACE:  # No "with" came, so nothing was turned down.
-        _deny(clause, None)
-    elif denier.role is Role.NOT and not any(word.denied for word in stated):
-        _deny(stated, denier)  # "Mocks are forbidden" denies what came before.
+            _negate(stated, out_of)  # "Keep tokens out of logs" negates the whole clause.
+    elif negator.role is Role.REPLACE:  # "Replace A" with no "with B" rejects nothing.
+        _negate(clause, None)
+    elif negator.role is Role.NOT and not any(word.negated for word in stated):
+        _negate(stated, negator)  # "Mocks are forbidden" negates what came before.
 
 
-def _deny(words: list[Word], denier: Word | None) -> None:
+def _negate(words: list[Word], negator: Word | None) -> None:
     for word in words:
-        word.denied_by = denier
+        word.negated_by = negator

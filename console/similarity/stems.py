@@ -1,4 +1,4 @@
-"""Folds a word's forms together, roughly and the same way in every language."""
+"""A rough stemmer, which gives a word's forms one stem without knowing its language."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ _DOUBLED = re.compile(r"(?<=\w{2})(\w)\1$")
 
 @lru_cache(maxsize=20_000)
 def fold(text: str) -> str:
-    """Without case or accents."""
+    """The text in lower case and without accents."""
     if text.isascii():
         return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))

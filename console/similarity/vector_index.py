@@ -19,7 +19,7 @@ _SLAB_ROWS = 2048
 
 
 class VectorIndex:
-    """Unit vectors, numbered as they are added. Slabs of one size spare it from ever copying."""
+    """Unit vectors, numbered as they are added. They lie in slabs, so growing copies none."""
 
     def __init__(self) -> None:
         # These products are small. Split over threads they take many times longer on a busy

@@ -1,7 +1,7 @@
-"""Says whether a new text repeats an old one, contradicts it, or only touches on it.
+"""Says whether a new text repeats an old one, contradicts it, or is only related.
 
 Closeness cannot tell these apart: a correction is closer to its original than a rewording is. So
-the sentences that differ are read, and a pair that leaves doubt is `related`, never `duplicate`.
+the sentences that differ are parsed, and a possible correction is `related`, never `duplicate`.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from typing import Literal
 
 from console.similarity import contradictions, vocabulary
 from console.similarity.contradictions import Cause
-from console.similarity.correction_signs import leaves_doubt
+from console.similarity.correction_signs import may_be_correction
 from console.similarity.sentence_pairs import Comparison, Pair, compare
 
 __all__ = ["Cause", "Judgement", "Verdict", "judge"]
@@ -32,32 +32,32 @@ class Judgement:
 
 
 def judge(old: str, new: str, *, close: bool, cosine: float | None = None) -> Judgement:
-    """`close` says that the guard would hold the pair. Any pair can be a conflict."""
+    """`close` says that the guard would hold the new text. A duplicate must be close."""
     comparison = compare(old, new)
-    if _other_subject(comparison):
+    if _has_other_subject(comparison):
         return Judgement("related")
     if cause := _contradiction(comparison, close):
-        return Judgement("related") if _are_entries(comparison) else Judgement("conflict", cause)
-    if not close or leaves_doubt(comparison, cosine):
+        return Judgement("related") if _are_table_rows(comparison) else Judgement("conflict", cause)
+    if not close or may_be_correction(comparison, cosine):
         return Judgement("related")
     return Judgement("duplicate")
 
 
-def _other_subject(comparison: Comparison) -> bool:
+def _has_other_subject(comparison: Comparison) -> bool:
     """The same words about something else: "Uploads time out after…", "Downloads time out…"."""
     if comparison.shared > len(comparison.pairs):
         return False
     return any(
-        contradictions.names_subject(change)
-        and (pair.same_frame or (pair.likeness >= 0.5 and change.within(vocabulary.SUBJECTS)))
-        and not (change.within(vocabulary.RIVALS) and comparison.shared)
+        contradictions.changes_subject(change)
+        and (pair.same_template or (pair.likeness >= 0.5 and change.within(vocabulary.SUBJECTS)))
+        and not (change.within(vocabulary.ALTERNATIVES) and comparison.shared)
         for pair in comparison.pairs[:2]
         for change in pair.substitutions
     )
 
 
-def _are_entries(comparison: Comparison) -> bool:
-    """Two rows of one table: each has its own label, or its own set of figures."""
+def _are_table_rows(comparison: Comparison) -> bool:
+    """Whether the texts read like two rows of a table, each with its own label or figures."""
     if comparison.shared or not comparison.pairs:
         return False
     pair = comparison.pairs[0]
@@ -65,7 +65,10 @@ def _are_entries(comparison: Comparison) -> bool:
         return True
     old, new = [pair.old], [pair.new]
     several = (
-        min(len(contradictions.lone_amounts(old, new)), len(contradictions.lone_amounts(new, old)))
+        min(
+            len(contradictions.unmatched_amounts(old, new)),
+            len(contradictions.unmatched_amounts(new, old)),
+        )
         > 1
     )
     return several and pair.old.keys != pair.new.keys
@@ -75,7 +78,7 @@ def _contradiction(comparison: Comparison, close: bool) -> Cause | None:
     least = LIKENESS_WHEN_CLOSE if close else LIKENESS_OTHERWISE
     changed_number = cache(lambda: contradictions.changed_number(comparison.old, comparison.new))
     for pair in comparison.pairs:
-        alike = pair.likeness >= least or (pair.same_frame and (close or pair.likeness >= 0.5))
+        alike = pair.likeness >= least or (pair.same_template and (close or pair.likeness >= 0.5))
         if alike and (cause := _cause(pair, comparison, close, changed_number)):
             return cause
     short = max(len(comparison.old), len(comparison.new)) <= SHORT_TEXT
@@ -85,8 +88,8 @@ def _contradiction(comparison: Comparison, close: bool) -> Cause | None:
 
 
 def _is_other_case(pair: Pair, comparison: Comparison) -> bool:
-    """A template filled with other words, and no shared heading to say that the subject stays."""
-    return pair.same_frame and bool(pair.substitutions) and not comparison.shared
+    """Whether one template has other words in it, and no shared sentence fixes the subject."""
+    return pair.same_template and bool(pair.substitutions) and not comparison.shared
 
 
 def _cause(
@@ -102,6 +105,6 @@ def _cause(
         return number
     if cause := contradictions.opposite(pair) or contradictions.negation(pair, comparison):
         return cause
-    if next(contradictions.opposed_words(pair), None):
+    if next(contradictions.opposite_words(pair), None):
         return None
     return contradictions.changed_value(pair, close=close)

@@ -1,6 +1,6 @@
-"""What everyday engineering words mean to each other: the same, the opposite, or a rival choice.
+"""Lists of everyday engineering words: synonyms, opposites, alternatives and subjects.
 
-Commas part the groups, and an underscore joins the words of a phrase.
+Commas separate the groups, and an underscore joins the words of a phrase.
 """
 
 from console.similarity.stems import fold, stem
@@ -18,7 +18,7 @@ _SYNONYMS = """
     build built, concise brief, maintain preserve, regularly periodically,
     timeout time_out times_out, library package, leverage employ, wipe clean purge flush"""
 
-# Left of the bar is one end of a scale, and right of it the other.
+# The words left of a bar are the opposites of those right of it.
 _OPPOSITES = """
     enable turn_on switch_on activate activa activar habilita aktivieren aktiviere einschalten
     activez activer включать включайте включите 开启 启用 打开 | disable turn_off switch_off off
@@ -50,8 +50,8 @@ _OPPOSITES = """
     same shared | separate different, cheap | expensive, up | down, left | right, soft | hard,
     encrypted | plaintext plain_text, singular | plural, optimistic | pessimistic"""
 
-# Choices of which a team takes one.
-_RIVALS = """
+# A team picks one word of each group.
+_ALTERNATIVES = """
     tabs spaces leerzeichen, tabulaciones espacios, табы пробелы, 制表符 空格,
     npm pnpm yarn bun, pip poetry uv conda pipenv, jest vitest mocha, pytest unittest,
     postgres mysql sqlite mongodb mariadb dynamodb, redis memcached, kafka rabbitmq sqs,
@@ -68,7 +68,7 @@ _RIVALS = """
     hourly daily nightly weekly monthly quarterly yearly, utc local_time,
     english spanish german french chinese russian"""
 
-# The cases that advice is given for; what holds for one says nothing of another.
+# What advice is about. Advice for one word of a group says nothing about another.
 _SUBJECTS = """
     staging production development sandbox preview, unit integration e2e end_to_end load smoke,
     frontend backend, client server, upload download, read write, request response, input output,
@@ -92,23 +92,24 @@ def _groups(text: str) -> dict[str, int]:
     return {key: number for number, group in enumerate(text.split(",")) for key in _keys(group)}
 
 
-SCALES = {
+# Each key's group of opposites, and its side of the bar.
+OPPOSITES = {
     key: (number, bool(end))
     for number, scale in enumerate(_OPPOSITES.split(","))
     for end, side in enumerate(scale.split("|"))
     for key in _keys(side)
 }
-RIVALS = _groups(_RIVALS)
+ALTERNATIVES = _groups(_ALTERNATIVES)
 SUBJECTS = _groups(_SUBJECTS)
 ENTRIES = frozenset(
-    fold(" ".join((_SYNONYMS, _OPPOSITES, _RIVALS, _SUBJECTS))).replace(",", " ").split()
+    fold(" ".join((_SYNONYMS, _OPPOSITES, _ALTERNATIVES, _SUBJECTS))).replace(",", " ").split()
 )
 
 _NEGATIVE_PREFIXES = ("un", "in", "im", "dis", "des", "de", "non", "non-", "no-", "не")
 
 
 def negates(word: str, other: str) -> bool:
-    """Whether one folded word is the other with a denying prefix: "unsafe", "--no-verify"."""
+    """Whether one folded word is the other with a negative prefix: "unsafe", "--no-verify"."""
     word, other = sorted((word.lstrip("-"), other.lstrip("-")), key=len)
     return len(word) > 3 and any(
         other.startswith(prefix) and stem(other.removeprefix(prefix)) == stem(word)

@@ -17,7 +17,7 @@ def find_swap(pair: Pair) -> Swap | None:
 
 
 def reversed_marker(pair: Pair) -> tuple[Word, Word] | None:
-    """The "before" and the "after" by which alone the sentences differ."""
+    """The "before" and the "after" that are the only difference between the sentences."""
     old, new = (
         [word for word in sentence.words if word.role is not Role.FILLER]
         for sentence in (pair.old, pair.new)
@@ -34,26 +34,29 @@ def _first(sentence: Sentence, keys: set[str]) -> str:
 
 def _swapped_choice(pair: Pair) -> Swap | None:
     """Finds "A instead of B" against "B instead of A"."""
-    (old_for, old_against), (new_for, new_against) = _sides(pair.old), _sides(pair.new)
+    (old_for, old_against), (new_for, new_against) = (
+        _recommended_and_rejected(pair.old),
+        _recommended_and_rejected(pair.new),
+    )
     dropped, taken = old_for & new_against, old_against & new_for
     if dropped and taken and not old_against & new_against:
         return _first(pair.old, dropped), _first(pair.old, taken)
     return None
 
 
-def _sides(sentence: Sentence) -> tuple[set[str], set[str]]:
+def _recommended_and_rejected(sentence: Sentence) -> tuple[set[str], set[str]]:
+    """The keys that the sentence recommends, and those that it rejects."""
     advice = [word for word in sentence.content if not word.in_aside]
-    favoured = {word.key for word in advice if not word.denied} - sentence.label
-    refused = {word.key for word in advice if word.denied}
+    favoured = {word.key for word in advice if not word.negated} - sentence.label
+    refused = {word.key for word in advice if word.negated}
     return favoured - refused, refused - favoured
 
 
 def _swapped_steps(pair: Pair) -> Swap | None:
     """Finds "A before B" against "B before A" or "A after B"."""
     old, new = _steps(pair.old), _steps(pair.new)
-    if (
-        not old or not new or _undenied(pair.old) == _undenied(pair.new)
-    ):  # The latter is a negation.
+    # Sentences that differ only by a "not" are left to the check for negation.
+    if not old or not new or _keys_without_not(pair.old) == _keys_without_not(pair.new):
         return None
     delayed, advanced = old[0] & new[1], old[1] & new[0]
     kept = len(old[0] & new[0]) + len(old[1] & new[1])
@@ -62,7 +65,7 @@ def _swapped_steps(pair: Pair) -> Swap | None:
     return None
 
 
-def _undenied(sentence: Sentence) -> list[str]:
+def _keys_without_not(sentence: Sentence) -> list[str]:
     return _keys([word for word in sentence.words if word.role not in (Role.NOT, Role.FILLER)])
 
 
@@ -76,12 +79,12 @@ def _steps(sentence: Sentence) -> tuple[set[str], set[str]] | None:
     right = {word.key for word in following if word.clause == marker.clause}
     if not left:  # "Before B, do A."
         left = {word.key for word in following if word.clause != marker.clause}
-    forwards = (marker.role is Role.BEFORE) != marker.denied
+    forwards = (marker.role is Role.BEFORE) != marker.negated
     return (left - right, right - left) if forwards else (right - left, left - right)
 
 
 def _swapped_places(pair: Pair) -> Swap | None:
-    """The same sentence, but for two phrases that changed places and are not merely listed."""
+    """Finds "copy A to B" against "copy B to A". The order of a list does not count."""
     if pair.old.keys != pair.new.keys:
         return None
     old, new = (
@@ -102,7 +105,9 @@ def _swapped_places(pair: Pair) -> Swap | None:
         first, between, second = old[:head], old[head:-tail], old[-tail:]
         if between and _keys(second + between + first) == _keys(new):
             things = {word.role for word in first + second} == {Role.CONTENT}
-            return (first[0].key, second[0].key) if things and not _lists(between) else None
+            return (
+                (first[0].key, second[0].key) if things and not _only_joins_list(between) else None
+            )
     return None
 
 
@@ -110,6 +115,6 @@ def _keys(words: list[Word]) -> list[str]:
     return [word.key for word in words]
 
 
-def _lists(between: list[Word]) -> bool:
+def _only_joins_list(between: list[Word]) -> bool:
     """Whether these words only join the items of a list, whose order does not matter."""
     return {between[0].folded, between[-1].folded} <= grammar.CONJUNCTIONS

@@ -1,6 +1,6 @@
 """Vectors made of words alone, for when there is no model or it cannot read a text.
 
-Each word is hashed to a few signed places, so the cosine of two vectors estimates the share of
+Each word is hashed to a few signed slots, so the cosine of two vectors estimates the share of
 words that their texts have in common, and one clustering serves both kinds of vector.
 """
 
