@@ -11,7 +11,7 @@ import pytest
 from console.diff import word_diff
 from console.rules.feedback import proposal_block
 from console.rules.quoting import quoted, quoted_line
-from console.rules.rules_file import RulesFile
+from console.rules.rules_file import RulesFile, synced_entry
 from console.service.models import Draft
 from console.similarity.verdicts import judge
 from console.text import sanitise_line, text_key
@@ -20,7 +20,7 @@ from console.transfer.fields import plain_name
 from console.transfer.rows import BadRowError
 from tests.support.hooks import context_of
 
-CHINESE = "".join(chr(0x4E00 + number * number % 20_011) for number in range(20_000))
+CHINESE = "".join(chr(0x4E00 + number * number % 3_001) for number in range(20_000))
 ACCENTS = "\u0301\u0316"
 WORDS = ["".join(letters) + "b" for letters in product("cfghkmpqtvwx", repeat=4)]
 
@@ -64,6 +64,12 @@ def test_a_rules_file_and_feedback_of_many_lines_are_read():
     lines = [f"- {word}\n" for word in WORDS[:15_000]]
     assert len(RulesFile("".join(lines)).entries) == len(lines)
     assert "Put in: new" in proposal_block("".join(lines), "".join([*lines, "new"]))
+
+
+@pytest.mark.parametrize("body", ["- " * 5_000 + "a", ">#\nb\n" * 4_000], ids=["lists", "quotes"])
+def test_a_rule_of_deep_lists_or_many_quotes_is_synced_with_the_rule_after_it(body):
+    entries = [synced_entry("Title", text, "a" * 36, 1) for text in (body, "Pin Node")]
+    assert [entry.is_as_synced for entry in RulesFile("\n".join(entries)).entries] == [True, True]
 
 
 def test_a_long_cell_or_column_name_is_read():

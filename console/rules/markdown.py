@@ -4,15 +4,12 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from console.errors import LessondeskError
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
+from console.rules.block_parser import block_tokens
 
 _ENTRY = re.compile(r"Rule:\s*(?P<title>.*)|Rule\sadded\son\s+(?P<date>.*)", re.IGNORECASE)
 # Front matter is keys with values. Anything else between two `---` lines may be rules.
@@ -116,19 +113,6 @@ def _front_matter_length(lines: list[str]) -> int:
         first.content + "\n"
     )
     return first.map[1] if first.map and is_front_matter else 0
-
-
-def block_tokens(text: str) -> "list[Token]":
-    """The text's blocks. What is inside a paragraph or a heading is not parsed."""
-    return _parser().parse(text)
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # Without `reference`, a line such as "[docs]: https://…" stays in the text.
-    return MarkdownIt("commonmark").disable(["inline", "reference"])
 
 
 def _blocks(lines: list[str]) -> Iterator[Block]:

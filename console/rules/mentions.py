@@ -8,7 +8,7 @@ in different ways, its `@` gets a backslash, which is safe under any pairing.
 import re
 from itertools import groupby
 
-from console.rules.markdown import block_tokens
+from console.rules.block_parser import block_tokens
 
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 _ESCAPE = rf"\\{_PUNCTUATION}"
@@ -24,6 +24,8 @@ _SIMPLE_LINK_OR_TAG = re.compile(r"""\[[^\[\]`\\]*+\](?:\([^\s()<`\\]*+\)|(?!\()
 _IN_LIST = re.compile(r"\A\s|^[ >]*+(?:[-*+]|\d++[.)])(?!\S)", re.MULTILINE)
 # The last word of a code span names no file, since the closing backtick counts as part of it.
 _IMPORT_IN_LIST = re.compile(r"(?<=\s)@(?=[\w./~-])(?![^\s`#\\]*+`[^\s/#]*+(?!\S))")
+# A link's definition, which may span lines, or a fence that is not valid.
+_ODD_LINE = re.compile(r"\]:|^ *+(?:\[(?:\\.?|[^\]\\\n])*+$|```)", re.MULTILINE)
 
 
 def without_imports(text: str) -> str:
@@ -75,7 +77,9 @@ def _code_lines(text: str) -> set[int]:
     for token in block_tokens(text):
         start, end = token.map or (0, 0)
         has_nesting = has_nesting or token.type in ("list_item_open", "blockquote_open")
-        if token.type == "html_block" or (token.type == "inline" and "]:" in token.content):
+        if token.type == "html_block" or (
+            token.type == "inline" and _ODD_LINE.search(token.content)
+        ):
             break
         if token.type == "fence" and not _is_plain_fence(lines[start:end], token.markup):
             break

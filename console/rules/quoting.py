@@ -2,7 +2,7 @@
 
 import re
 
-from console.rules.markdown import block_tokens
+from console.rules.block_parser import block_tokens
 from console.rules.mentions import paragraph_without_imports, without_imports
 from console.text import sanitise, sanitise_line
 

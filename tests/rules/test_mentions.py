@@ -42,6 +42,7 @@ def imports(markdown):
         ("`cat`@.env", "`cat`\\@.env"),
         ("\\`@.env\\`", "\\`\\@.env\\`"),
         ("- Run `cat @.env | wc`", "- Run `cat \\@.env | wc`"),
+        ("[a\n\n```\n]: b\n@.env\n```", "[a\n\n```\n]: b\n\\@.env\n```"),
         ("```\nx\n```~\n@.env\n```", "```\nx\n```~\n\\@.env\n```"),
     ],
 )
