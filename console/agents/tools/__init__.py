@@ -1,4 +1,4 @@
-"""The MCP tools, by the system whose names and replies each family keeps."""
+"""The MCP tools, in families. Most families copy another system's tool names and replies."""
 
 from console.agents.tools import lorekeeper, motir, playbook, rules, team_brain
 from console.agents.tools.base import Family

@@ -1,4 +1,4 @@
-"""What a tool is made of: its arguments, its work, and its family's way of failing."""
+"""What all tools share: reading their arguments, describing them, and building replies."""
 
 import inspect
 import json
@@ -17,24 +17,25 @@ from console.service.client import Service
 from console.service.models import Role
 
 
-def decoded_list(value: Any) -> Any:
-    """Models often send a list as JSON text, or its one item bare."""
+def coerce_list(value: Any) -> Any:
+    """Models often send a list as JSON text, or a single object in place of a list."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     return [value] if isinstance(value, dict) else value
 
 
-def _word_list(value: Any) -> Any:
-    value = decoded_list(value)
+def _coerce_strings(value: Any) -> Any:
+    """A list of strings may also arrive as one string with commas."""
+    value = coerce_list(value)
     if not isinstance(value, str):
         return value
     words = (word.strip(" \t\n'\"") for word in value.strip().strip("[]").split(","))
     return [word for word in words if word]
 
 
-AS_WORDS = BeforeValidator(_word_list)
-Words = Annotated[list[str], AS_WORDS]
+AS_STRINGS = BeforeValidator(_coerce_strings)
+Strings = Annotated[list[str], AS_STRINGS]
 
 
 class Arguments(BaseModel):
@@ -44,35 +45,35 @@ class Arguments(BaseModel):
 
     @classmethod
     def read(cls, given: Any) -> Self:
-        """A null is an argument that was not given."""
+        """Validate a call's arguments. A null counts as an argument that was left out."""
         if not isinstance(given, dict):
             raise LessondeskError("invalid", "expected an object")
         try:
             return cls.model_validate({name: v for name, v in given.items() if v is not None})
         except ValidationError as error:
-            faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
-            has_unknown = any(fault["type"] == "extra_forbidden" for fault in error.errors())
+            problems = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
+            has_unknown = any(problem["type"] == "extra_forbidden" for problem in error.errors())
             known = ", ".join(field.alias or name for name, field in cls.model_fields.items())
             hint = f"It takes: {known or 'no arguments'}." if has_unknown else None
-            raise LessondeskError("invalid", "; ".join(faults), hint) from None
+            raise LessondeskError("invalid", "; ".join(problems), hint) from None
 
 
-class _Untitled(GenerateJsonSchema):
-    """A field's title only repeats its name, and every word of a schema costs the agent room."""
+class _SchemaWithoutTitles(GenerateJsonSchema):
+    """Leaves out fields' titles, which repeat their names and use up the agent's context."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
 
-Given = TypeVar("Given", bound=Arguments)
+ToolArguments = TypeVar("ToolArguments", bound=Arguments)
 
 
 @dataclass(frozen=True)
-class Tool(Generic[Given]):
-    """It has its function's name, and its function's docstring tells agents when to use it."""
+class Tool(Generic[ToolArguments]):
+    """Agents see the name of `run` as the tool's name, and its docstring as the description."""
 
-    run: Callable[[Service, Given], Awaitable[CallToolResult]]
-    arguments: type[Given]
+    run: Callable[[Service, ToolArguments], Awaitable[CallToolResult]]
+    arguments: type[ToolArguments]
     needs: Role
     destructive: bool = False
     for_admins: Sequence[str] = ()
@@ -87,7 +88,7 @@ class Tool(Generic[Given]):
         return " ".join((inspect.getdoc(self.run) or "").split())
 
     def schema(self, role: str) -> dict[str, Any]:
-        schema = self.arguments.model_json_schema(schema_generator=_Untitled)
+        schema = self.arguments.model_json_schema(schema_generator=_SchemaWithoutTitles)
         for name in () if role == "admin" else self.for_admins:
             del schema["properties"][name]
         return schema
@@ -101,7 +102,7 @@ def plain_failure(tool: str, error: LessondeskError) -> CallToolResult:
 class Family:
     tools: Sequence[Tool[Any]]
     failure: Callable[[str, LessondeskError], CallToolResult] = plain_failure
-    """The reply when the tool of this name meets this error."""
+    """Builds the reply to a failed call, from the tool's name and the error."""
 
 
 def text_reply(

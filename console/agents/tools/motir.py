@@ -7,7 +7,7 @@ from mcp.types import CallToolResult
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from console.agents.tools.base import AS_WORDS, Arguments, Family, Tool, text_reply
+from console.agents.tools.base import AS_STRINGS, Arguments, Family, Tool, text_reply
 from console.errors import LessondeskError
 from console.service.client import Service
 from console.service.models import GENERAL, Found, Lesson, LessonFilter
@@ -21,7 +21,7 @@ Type = Literal[
 Phase = Literal["lay", "author", "skeleton", "deepen"]
 
 _LIST_AXES = ("kinds", "types", "phases")
-_NO_STORE = ("unavailable", "no_key", "bad_setting", "schema_missing")
+_STORE_UNAVAILABLE_CODES = ("unavailable", "no_key", "bad_setting", "schema_missing")
 
 
 class InProject(Arguments):
@@ -32,9 +32,9 @@ class InProject(Arguments):
 
 class Search(InProject):
     query: str = Field(min_length=1, description="What you are about to do, in your own words.")
-    kinds: Annotated[list[Kind], AS_WORDS] | None = None
-    types: Annotated[list[Type], AS_WORDS] | None = None
-    phases: Annotated[list[Phase], AS_WORDS] | None = None
+    kinds: Annotated[list[Kind], AS_STRINGS] | None = None
+    types: Annotated[list[Type], AS_STRINGS] | None = None
+    phases: Annotated[list[Phase], AS_STRINGS] | None = None
     subject: str | None = Field(None, min_length=1)
     limit: int = Field(8, ge=1, le=50)
 
@@ -59,21 +59,23 @@ async def search_lessons(service: Service, given: Search) -> CallToolResult:
         found = await service.lessons.search(given.query, where, limit=given.limit)
     lessons = found.lessons
     lines = [f"{counted(len(lessons), 'lesson')} matched."]
-    lines += [_listed(number, lesson) for number, lesson in enumerate(lessons, 1)]
+    lines += [_as_text(number, lesson) for number, lesson in enumerate(lessons, 1)]
     outcome = "matched" if lessons else "nothing-matched"
-    return text_reply("\n".join(lines), {"outcome": outcome, "lessons": list(map(_row, lessons))})
+    return text_reply(
+        "\n".join(lines), {"outcome": outcome, "lessons": list(map(_as_json, lessons))}
+    )
 
 
 async def reinforce_lesson(service: Service, given: Reinforcement) -> CallToolResult:
     """Record that the situation which a lesson describes really happened again. Reading or
     rewording a lesson is no occurrence. The same occurrenceRef counts once."""
     lesson = await service.curation.reinforce(given.lesson_id, given.occurrence_ref)
-    told = (
+    message = (
         f"{'Reinforced' if lesson.counted else 'Already recorded'}: {lesson.title} ({lesson.id}) "
         f"has {counted(lesson.recurrence_count, 'occurrence')}."
     )
     return text_reply(
-        sanitise_line(told if lesson.state == "live" else f"{told} It stays {lesson.state}."),
+        sanitise_line(message if lesson.state == "live" else f"{message} It stays {lesson.state}."),
         {
             "id": lesson.id,
             "title": lesson.title,
@@ -85,7 +87,7 @@ async def reinforce_lesson(service: Service, given: Reinforcement) -> CallToolRe
     )
 
 
-def _row(lesson: Found) -> dict[str, Any]:
+def _as_json(lesson: Found) -> dict[str, Any]:
     return {
         "id": lesson.id,
         "title": lesson.title,
@@ -98,7 +100,7 @@ def _row(lesson: Found) -> dict[str, Any]:
     }
 
 
-def _listed(number: int, lesson: Lesson) -> str:
+def _as_text(number: int, lesson: Lesson) -> str:
     axes = [
         f"{axis}: {'/'.join(lesson.axes[axis])}" for axis in _LIST_AXES if lesson.axes.get(axis)
     ]
@@ -114,9 +116,9 @@ def _scope(lesson: Lesson) -> str:
 
 
 def _failure(tool: str, error: LessondeskError) -> CallToolResult:
-    if tool == search_lessons.__name__ and error.code in _NO_STORE:
-        told = f"The lessons are unavailable, so nothing was searched. {error}"
-        return text_reply(told, {"outcome": "unavailable", "lessons": []})
+    if tool == search_lessons.__name__ and error.code in _STORE_UNAVAILABLE_CODES:
+        message = f"The lessons are unavailable, so nothing was searched. {error}"
+        return text_reply(message, {"outcome": "unavailable", "lessons": []})
     return text_reply(f"{error.code.upper()}: {error}", is_error=True)
 
 

@@ -1,4 +1,4 @@
-"""Playbook's tools. Every reply is Markdown, and a failure is ordinary text too."""
+"""Playbook's tools. Every reply is Markdown, and a failure is not marked as an MCP error."""
 
 from mcp.types import CallToolResult
 from pydantic import Field
@@ -33,7 +33,7 @@ async def playbook_vote_lesson(service: Service, given: Vote) -> CallToolResult:
     try:
         voted = await service.curation.vote(given.title, given.vote)
     except LessondeskError as error:
-        return _no_such_lesson(given, error)
+        return _not_found_or_raise(given, error)
     return _markdown(
         "Vote Recorded",
         f"**{sanitise_line(voted.title)}** — {given.vote}voted.",
@@ -47,7 +47,7 @@ async def playbook_remove_lesson(service: Service, given: Removal) -> CallToolRe
     try:
         removed = await service.curation.remove(given.title, given.reason)
     except LessondeskError as error:
-        return _no_such_lesson(given, error)
+        return _not_found_or_raise(given, error)
     title = f"**{sanitise_line(removed.title)}**"
     if removed.pending_id:
         return _markdown(
@@ -62,7 +62,7 @@ async def playbook_lesson_stats(service: Service, _: Nothing) -> CallToolResult:
     """Count the live lessons by category, and list those of low confidence and repeated titles."""
     stats = await service.lessons.stats()
     low, repeated = stats.low_confidence_count, stats.duplicate_title_count
-    optional = {
+    sections = {
         f"Low Confidence ({low} lessons < 50%)": stats.low_confidence_titles,
         f"Duplicates Found ({repeated or len(stats.duplicate_titles)})": stats.duplicate_titles,
         "Most Frequent": [f"{r.title} (x{r.recurrence_count})" for r in stats.most_recurring[:5]],
@@ -72,14 +72,14 @@ async def playbook_lesson_stats(service: Service, _: Nothing) -> CallToolResult:
         f"**Total lessons:** {stats.total}\n"
         f"**Average confidence:** {stats.avg_confidence or 0:.0%}",
         _section("By Category", [f"**{c}**: {n}" for c, n in sorted(stats.by_category.items())]),
-        *(_section(heading, items) for heading, items in optional.items() if items),
+        *(_section(heading, items) for heading, items in sections.items() if items),
         "The store cannot be reached, so these are the local file's figures."
         if stats.source == "file"
         else "",
     )
 
 
-def _no_such_lesson(given: Named, error: LessondeskError) -> CallToolResult:
+def _not_found_or_raise(given: Named, error: LessondeskError) -> CallToolResult:
     if error.code not in ("not_found", "wrong_state"):
         raise error
     suggestion = error.hint if error.code == "not_found" else None

@@ -1,4 +1,4 @@
-"""The tool with which an agent offers a rule."""
+"""`propose_rule`: an agent proposes a rule, and an admin decides."""
 
 from mcp.types import CallToolResult
 from pydantic import Field

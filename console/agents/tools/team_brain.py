@@ -1,4 +1,4 @@
-"""Team Brain's tools. Each answers with its RPC's JSON, as text."""
+"""Team Brain's tools. Each replies with the JSON that Team Brain's clients expect."""
 
 import hashlib
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from console.agents.tools.base import Arguments, Family, Tool, Words, json_reply
-from console.agents.tools.outcomes import what_became_of, write_reply
+from console.agents.tools.base import Arguments, Family, Strings, Tool, json_reply
+from console.agents.tools.outcomes import write_message, write_reply
 from console.service.client import Service
 from console.service.models import GENERAL, Draft, Found, LessonFilter, Submission
 from console.service.team_brain import recent
@@ -24,7 +24,7 @@ class Remember(Arguments):
     force_apply: bool = Field(False, description="Skip the guard.")
     title: str | None = None
     category: str | None = None
-    tags: Words | None = None
+    tags: Strings | None = None
     occurrence_ref: str | None = Field(None, description="The incident that taught it.")
 
 
@@ -61,7 +61,7 @@ async def remember(service: Service, given: Remember) -> CallToolResult:
         queue=given.queue_for_review,
         force=given.force_apply,
     )
-    return write_reply(reply, what_became_of(reply))
+    return write_reply(reply, write_message(reply))
 
 
 async def recall(service: Service, given: Recall) -> CallToolResult:
@@ -78,7 +78,7 @@ async def recall(service: Service, given: Recall) -> CallToolResult:
             "initiative": (await recent(service, topic, 1)).initiative if topic else None,
             "query": found.query,
             "mode": mode,
-            "memories": [_memory(lesson, mode) for lesson in found.lessons],
+            "memories": [_as_memory(lesson, mode) for lesson in found.lessons],
         }
     )
 
@@ -99,7 +99,7 @@ async def list_pending(service: Service, given: Listing) -> CallToolResult:
             "team_id": me.team_id,
             "viewer_role": me.role,
             "status_filter": given.status.strip().lower() or "pending",
-            "pending": [_pending(submission) for submission in page.pending],
+            "pending": [_as_pending(submission) for submission in page.pending],
             "next": page.next,
         }
     )
@@ -118,10 +118,10 @@ async def reject_pending(service: Service, given: Rejection) -> CallToolResult:
     return json_reply((await service.inbox.reject(given.pending_id, given.note)).model_dump())
 
 
-def _memory(lesson: Found, mode: str) -> dict[str, Any]:
-    same = {"id", "title", "kind", "body", "recommendation", "tags", "source_ref", "created_at"}
+def _as_memory(lesson: Found, mode: str) -> dict[str, Any]:
+    copied = {"id", "title", "kind", "body", "recommendation", "tags", "source_ref", "created_at"}
     meaning = lesson.relevance.meaning
-    return lesson.model_dump(include=same) | {
+    return lesson.model_dump(include=copied) | {
         "jira_key": lesson.topic,
         "content_hash": hashlib.sha256(lesson.body.encode()).hexdigest(),
         "author_member_id": None,
@@ -132,7 +132,7 @@ def _memory(lesson: Found, mode: str) -> dict[str, Any]:
     }
 
 
-def _pending(submission: Submission) -> dict[str, Any]:
+def _as_pending(submission: Submission) -> dict[str, Any]:
     matches = [
         match.model_dump()
         for match in submission.matches

@@ -1,4 +1,4 @@
-"""Lorekeeper's tools. Each answers with a JSON object; a bad item of a batch is in its `errors`."""
+"""Lorekeeper's tools. Each replies with a JSON object, whose `errors` lists a batch's bad items."""
 
 from console.agents.tools.base import Family, Tool
 from console.agents.tools.lorekeeper.insert import Insert, lore_insert

@@ -1,4 +1,4 @@
-"""`lore_insert`: a batch of lessons and links, each of which passes the guard by itself."""
+"""`lore_insert`: stores a batch of lessons and links. The guard checks each lesson alone."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -7,14 +7,14 @@ from typing import Annotated, Any, get_args
 from mcp.types import CallToolResult
 from pydantic import BeforeValidator, Field, SkipValidation
 
-from console.agents.tools.base import Arguments, Words, decoded_list, json_reply
+from console.agents.tools.base import Arguments, Strings, coerce_list, json_reply
 from console.agents.tools.lorekeeper import records
-from console.agents.tools.outcomes import what_became_of
+from console.agents.tools.outcomes import write_message
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
 from console.service.models import GENERAL, Draft, Lesson, LessonFilter, Relation, Remembered
 
-_AS_LIST = BeforeValidator(decoded_list)
+_AS_LIST = BeforeValidator(coerce_list)
 _MOST_ITEMS = 200
 _RELATIONS = list(get_args(Relation))
 _UNUSED_SCORE = "Not used: only ratings move a score."
@@ -37,7 +37,7 @@ class NewMemory(Arguments):
     content: str = Field("", description="The lesson, complete in itself.")
     score: float | None = Field(None, description=_UNUSED_SCORE)
     source_type: str = Field("observed", description=", ".join(records.SOURCE_TYPES))
-    tags: Words | None = None
+    tags: Strings | None = None
     links: Annotated[list[SkipValidation[InlineLink]], _AS_LIST] = []
 
 
@@ -53,7 +53,7 @@ async def lore_insert(service: Service, given: Insert) -> CallToolResult:
     """Write down lessons for the team, and links between lessons. One that is like an existing
     lesson is listed in `duplicates` and not stored; if yours corrects it, send it with force."""
     for index, memory in enumerate(given.memories):
-        _check(index, memory)
+        _check_memory(index, memory)
     await service.session.require("member")
     batch = _Batch(service, given.force)
     for memory in given.memories:
@@ -63,8 +63,8 @@ async def lore_insert(service: Service, given: Insert) -> CallToolResult:
     return json_reply(batch.reply())
 
 
-def _check(index: int, memory: Any) -> None:
-    """The two faults for which Lorekeeper refuses the whole call."""
+def _check_memory(index: int, memory: Any) -> None:
+    """Lorekeeper refuses the whole call for a missing title or an unknown source type."""
     if not isinstance(memory, dict):
         return
     if memory.get("title") is None:
@@ -96,7 +96,7 @@ class _Batch:
         return {**self._lists, "message": ", ".join(counts).replace("_", " ") or "Nothing was sent"}
 
     async def attempt(self, item: Any, work: Callable[[Any], Awaitable[None]]) -> None:
-        """Once the store has gone away, the other items do not each wait for it."""
+        """After one item finds the store unavailable, the rest fail at once and do not wait."""
         try:
             if self._outage:
                 raise self._outage
@@ -104,16 +104,18 @@ class _Batch:
         except LessondeskError as error:
             if isinstance(error, UnavailableError):
                 self._outage = error
-            named = item.get("title", item) if isinstance(item, dict) else item
-            self._lists["errors"].append({"input": named, "error": str(error)})
+            label = item.get("title", item) if isinstance(item, dict) else item
+            self._lists["errors"].append({"input": label, "error": str(error)})
 
     async def insert(self, item: Any) -> None:
         memory = NewMemory.read(item)
         stored = None
-        if namesake := await self._namesake(memory):
-            self._duplicate(memory, namesake, 1.0, "Not stored: a lesson has this title already.")
+        if existing := await self._lesson_with_title(memory):
+            self._report_duplicate(
+                memory, existing, 1.0, "Not stored: a lesson has this title already."
+            )
         else:
-            stored = await self._record(memory, await self._write(memory))
+            stored = await self._report_write(memory, await self._write(memory))
         for link in memory.links:
             await self.attempt(link, partial(self._link_from, stored))
 
@@ -121,7 +123,7 @@ class _Batch:
         link = NewLink.read(item)
         await self._store_link(link.source_memory_id, link)
 
-    async def _namesake(self, memory: NewMemory) -> Lesson | None:
+    async def _lesson_with_title(self, memory: NewMemory) -> Lesson | None:
         if self._force or not memory.title.strip():
             return None
         where = LessonFilter(title=memory.title, topic=GENERAL)
@@ -143,31 +145,33 @@ class _Batch:
             return await self._service.writing.remember(draft, queue=True)
         return reply
 
-    async def _record(self, memory: NewMemory, reply: Remembered) -> str | None:
-        """The new lesson's id, if there is one."""
-        told = what_became_of(reply)
+    async def _report_write(self, memory: NewMemory, reply: Remembered) -> str | None:
+        """Add the write's outcome to the reply. Returns the lesson's id if it was stored."""
+        message = write_message(reply)
         if reply.result == "inserted":
             self._lists["inserted_memories"].append({"id": reply.id, "title": reply.title})
             return reply.id
         if reply.pending_id:
             pending = {"input_title": memory.title, "pending_id": reply.pending_id}
-            self._lists["pending"].append(pending | {"message": told})
+            self._lists["pending"].append(pending | {"message": message})
         elif reply.id:
-            self._duplicate(memory, await self._service.lessons.get(reply.id), 1.0, told)
+            self._report_duplicate(memory, await self._service.lessons.get(reply.id), 1.0, message)
         elif (match := reply.matches[0]).state == "live":
             existing = await self._service.lessons.get(match.id)
-            self._duplicate(memory, existing, match.similarity, told)
+            self._report_duplicate(memory, existing, match.similarity, message)
         else:
-            self._lists["errors"].append({"input": memory.title, "error": told})
+            self._lists["errors"].append({"input": memory.title, "error": message})
         return None
 
-    def _duplicate(self, memory: NewMemory, existing: Lesson, similarity: float, told: str) -> None:
+    def _report_duplicate(
+        self, memory: NewMemory, existing: Lesson, similarity: float, message: str
+    ) -> None:
         self._lists["duplicates"].append(
             {
                 "input_title": memory.title,
                 "existing_memory": records.as_memory(existing),
                 "similarity": similarity,
-                "message": told,
+                "message": message,
             }
         )
 
@@ -185,4 +189,4 @@ class _Batch:
         linked = await self._service.curation.link(
             source, link.target_memory_id, link.relation_type, link.reason
         )
-        self._lists["inserted_links"].append(records.link_ends(linked.links[0]))
+        self._lists["inserted_links"].append(records.link_summary(linked.links[0]))

@@ -1,4 +1,4 @@
-"""Lessons and links in Lorekeeper's words."""
+"""Converts lessons and links to the JSON objects that Lorekeeper's clients expect."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -10,14 +10,14 @@ NO_SOURCE_TYPE = "unknown"
 
 
 def as_memory(lesson: Lesson) -> dict[str, Any]:
-    advice = lesson.recommendation not in (None, lesson.body)
+    has_advice = lesson.recommendation not in (None, lesson.body)
     return {
         "id": lesson.id,
         "title": lesson.title,
         "description": lesson.context or "",
-        "content": f"{lesson.body}\n\n{lesson.recommendation}" if advice else lesson.body,
+        "content": f"{lesson.body}\n\n{lesson.recommendation}" if has_advice else lesson.body,
         "tags": lesson.tags,
-        **_standing(lesson),
+        **_dates_and_ratings(lesson),
         "soft_deleted": lesson.state != "live",
         "namespace": "shared" if lesson.topic == GENERAL else lesson.topic,
         "last_used": lesson.last_used_at and _in_utc(lesson.last_used_at),
@@ -29,7 +29,7 @@ def source_type(lesson: Lesson) -> Any:
     return lesson.extras.get("source_type", NO_SOURCE_TYPE)
 
 
-def link_ends(link: Link) -> dict[str, Any]:
+def link_summary(link: Link) -> dict[str, Any]:
     return {
         "id": link.id,
         "source_memory_id": link.source_id,
@@ -39,10 +39,10 @@ def link_ends(link: Link) -> dict[str, Any]:
 
 
 def as_link(link: Link) -> dict[str, Any]:
-    return link_ends(link) | {"reason": link.reason or ""} | _standing(link)
+    return link_summary(link) | {"reason": link.reason or ""} | _dates_and_ratings(link)
 
 
-def _standing(rated: Lesson | Link) -> dict[str, Any]:
+def _dates_and_ratings(rated: Lesson | Link) -> dict[str, Any]:
     return {
         "created_at": _in_utc(rated.created_at),
         "updated_at": _in_utc(rated.updated_at),

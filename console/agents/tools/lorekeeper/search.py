@@ -1,4 +1,4 @@
-"""`lore_search`: by a query, or by ids."""
+"""`lore_search`: finds lessons by a query, or fetches them by id."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any, cast, get_args
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from console.agents.tools.base import Arguments, Words, json_reply
+from console.agents.tools.base import Arguments, Strings, json_reply
 from console.agents.tools.lorekeeper import records
 from console.errors import LessondeskError
 from console.service.client import Service
@@ -24,9 +24,9 @@ class Search(Arguments):
     min_score: float = 0.1
     include_links: bool = True
     include_deleted: bool = Field(False, description="Also lessons that were rated wrong.")
-    refine_from: Words | None = Field(None, description="Search only among these ids; up to 200.")
+    refine_from: Strings | None = Field(None, description="Search only among these ids; up to 200.")
     format: str = Field("full", description="full or title")
-    ids: Words | None = Field(None, description="Fetch these, in this order; up to 50.")
+    ids: Strings | None = Field(None, description="Fetch these, in this order; up to 50.")
     created_after: str | None = Field(None, description="ISO 8601; UTC unless it has an offset.")
     updated_after: str | None = None
     sort_by: str = Field("relevance", description="relevance, recent or frequent")
@@ -36,7 +36,7 @@ class Search(Arguments):
 async def lore_search(service: Service, given: Search) -> CallToolResult:
     """Search all of the team's lessons, by words and by meaning. Do it before you start a task,
     and afterwards rate what you were given with lore_update."""
-    _check(given)
+    _check_arguments(given)
     lessons: Sequence[Lesson] = (
         await _search(service, given) if given.ids is None else await _fetch(service, given)
     )
@@ -44,7 +44,7 @@ async def lore_search(service: Service, given: Search) -> CallToolResult:
     return json_reply({"results": results, "total_matched": len(results), "query": given.query})
 
 
-def _check(given: Search) -> None:
+def _check_arguments(given: Search) -> None:
     if given.ids == [] and given.query.strip():
         given.ids = None
     if given.ids is None and not given.query.strip():
@@ -70,7 +70,7 @@ def _timestamp(name: str, value: str | None) -> str | None:
 
 
 async def _search(service: Service, given: Search) -> list[Lesson]:
-    # The store can filter on a source type, but not on the lack of one.
+    # The store cannot filter for lessons that have no source type, so that is done here.
     untyped = given.source_type == records.NO_SOURCE_TYPE
     where = LessonFilter(
         ids=given.refine_from,
@@ -85,15 +85,15 @@ async def _search(service: Service, given: Search) -> list[Lesson]:
         limit=_MOST_RESULTS if untyped else min(given.limit, _MOST_RESULTS),
         min_score=given.min_score,
     )
-    flagged = await _flagged(service, given.query, where) if given.include_deleted else []
+    flagged = await _search_flagged(service, given.query, where) if given.include_deleted else []
     lessons = [*found.lessons, *flagged]
     return [f for f in lessons if given.source_type in (None, records.source_type(f))][
         : given.limit
     ]
 
 
-async def _flagged(service: Service, query: str, where: LessonFilter) -> list[Lesson]:
-    """The store searches live lessons only. Few are flagged, so these are looked through here."""
+async def _search_flagged(service: Service, query: str, where: LessonFilter) -> list[Lesson]:
+    """The store searches only live lessons. Flagged ones are few, so they are matched here."""
     words = set(re.findall(r"\w+", query.casefold()))
     page = await service.lessons.page(where.model_copy(update={"state": "flagged"}), limit=200)
     return [

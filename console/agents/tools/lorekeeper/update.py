@@ -1,4 +1,4 @@
-"""`lore_update`: an agent's ratings of what it was given."""
+"""`lore_update`: records an agent's ratings of the lessons and links that it found."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from mcp.types import CallToolResult
 from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation
 
-from console.agents.tools.base import Arguments, decoded_list, json_reply
+from console.agents.tools.base import Arguments, coerce_list, json_reply
 from console.errors import LessondeskError
 from console.service.client import Service
 from console.service.models import Feedback
@@ -22,7 +22,7 @@ class Rating(Arguments):
 
 
 # Each item is checked by itself, so that a bad one does not stop the rest.
-Ratings = Annotated[list[SkipValidation[Rating]], BeforeValidator(decoded_list)]
+Ratings = Annotated[list[SkipValidation[Rating]], BeforeValidator(coerce_list)]
 
 
 class Update(Arguments):
@@ -39,12 +39,12 @@ async def lore_update(service: Service, given: Update) -> CallToolResult:
         _feedback(given.memory_feedback, errors), _feedback(given.link_feedback, errors)
     )
     errors += [
-        {"id": fault.id, "error": "not found" if fault.code == "not_found" else fault.error}
-        for fault in rated.errors
+        {"id": problem.id, "error": "not found" if problem.code == "not_found" else problem.error}
+        for problem in rated.errors
     ]
-    told = f"Recorded {counted(len(rated.lessons) + len(rated.links), 'rating')}."
+    message = f"Recorded {counted(len(rated.lessons) + len(rated.links), 'rating')}."
     if rated.flagged:
-        told += f" Sent {counted(len(rated.flagged), 'lesson')} to an admin as wrong."
+        message += f" Sent {counted(len(rated.flagged), 'lesson')} to an admin as wrong."
     return json_reply(
         {
             "updated_memories": len(rated.lessons),
@@ -54,20 +54,20 @@ async def lore_update(service: Service, given: Update) -> CallToolResult:
                 & set(rated.flagged)
             ),
             "errors": errors,
-            "message": told,
+            "message": message,
         }
     )
 
 
 def _feedback(items: Sequence[Any], errors: list[dict[str, Any]]) -> list[Feedback]:
-    """The good items. The others are added to `errors`."""
-    good = []
+    """Returns the valid ratings, and adds the invalid ones to `errors`."""
+    valid = []
     for item in items:
         try:
             rating = Rating.read(item)
         except LessondeskError as error:
-            named = item.get("id") if isinstance(item, dict) else None
-            errors.append({"id": named, "error": error.message})
+            rated_id = item.get("id") if isinstance(item, dict) else None
+            errors.append({"id": rated_id, "error": error.message})
         else:
-            good.append(Feedback(id=rating.id, useful=rating.useful, accuracy=rating.confidence))
-    return good
+            valid.append(Feedback(id=rating.id, useful=rating.useful, accuracy=rating.confidence))
+    return valid
