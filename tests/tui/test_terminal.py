@@ -1,65 +1,14 @@
 """The real command on a real pseudo-terminal."""
 
 import os
-import pty
 import re
-import select
 import signal
-import subprocess
-import sys
 import termios
-import time
-from contextlib import contextmanager, suppress
 
 import pytest
 
 from tests.support.console import UPLOADS, queued
-
-
-class Terminal:
-    def __init__(self, environment):
-        self.master, self.slave = pty.openpty()
-        termios.tcsetwinsize(self.slave, (24, 80))
-        self.modes = termios.tcgetattr(self.slave)
-        self.output = b""
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "console"],
-            stdin=self.slave,
-            stdout=self.slave,
-            stderr=self.slave,
-            env=os.environ | {"TERM": "xterm-256color"} | environment,
-            start_new_session=True,
-        )
-
-    def read(self, seconds):
-        ready = select.select([self.master], [], [], seconds)[0]
-        self.output += (data := os.read(self.master, 65536) if ready else b"")
-        return data
-
-    def hang_up(self):
-        os.close(self.master)
-        self.master = -1
-        self.process.send_signal(signal.SIGHUP)
-
-    def until(self, condition):
-        deadline = time.monotonic() + 30
-        while not condition():
-            assert time.monotonic() < deadline, self.output[-2000:]
-            self.read(0.05)
-
-
-@contextmanager
-def console(environment):
-    terminal = Terminal(environment)
-    try:
-        terminal.until(lambda: b"Approve" in terminal.output)
-        yield terminal
-    finally:
-        terminal.process.kill()
-        terminal.process.wait()
-        for end in (terminal.master, terminal.slave):
-            with suppress(OSError):
-                os.close(end)
+from tests.support.terminal import console
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,57 @@
+"""What the stores hold when 1.0.0 is tried on them. Each new feature extends `add_todays_data`."""
+
+import json
+
+NODE = "Pin the Node version in CI"
+UPLOADS = "Uploads time out after 30 seconds"
+CORRECTION = "Uploads time out after 300 seconds"
+RULE = "Use the logger, never print"
+IMPORTED = ["Rotate the signing keys every quarter", "Invoices are rounded half to even"]
+
+
+def fill(store, cli):
+    """Everything that 1.0.0 can store. `cli` is the release that made the store."""
+    store.keys["dev"] = cli.json("member", "add", "dev")["api_key"]
+    cli.ok("remember", NODE, "--title", "Node", "--tag", "ci")
+    for _ in range(6):
+        cli.ok("vote", "Node", "up")
+    cli.ok("remember", UPLOADS, "--title", "Uploads", "--topic", "PAY-1")
+    cli.ok("remember", CORRECTION, "--topic", "PAY-1", "--queue", who="dev")
+    cli.ok("link", "Uploads", "Node", "--relation", "depends_on")
+    cli.ok("rate", "Node", "--useful", "--accuracy", "9", who="dev")
+    cli.ok("reinforce", "Node", "BUG-7", who="dev")
+    cli.ok("remember", "Use the old mail relay", "--title", "Relay")
+    cli.ok("remove", "Relay", "--reason", "It was switched off", "--yes")
+    for text in ("Cache the wheels between builds", "Always cache the wheels between builds"):
+        cli.ok("remember", text, "--force")
+    cli.ok("pending", "approve", cli.json("rules", "propose", RULE, who="dev")["pending_id"])
+
+
+def add_todays_data(store):
+    """Today's code stores here every kind of data that 1.0.0 has never seen.
+
+    1.0.0 then lists and shows all of it, and decides every submission that is left waiting.
+    """
+    today = store.today
+
+    # An import's events form a group. One group stands, and one is undone.
+    for name, texts in (("kept", IMPORTED), ("undone", ["Warm the search index before noon"])):
+        file = store.home.parent / f"{name}.jsonl"
+        file.write_text("".join(json.dumps({"body": text}) + "\n" for text in texts))
+        today.ok("import", file)
+    today.ok("undo")
+
+    # A project is known by more than its folder's name.
+    today.ok("rules", "sync")
+    today.ok("rules", "propose", "Tag releases from the main branch", who="dev")
+
+    # Submissions that today's code queued, and one that it decided.
+    today.ok("remember", "Staging shares its queue with the demo", "--queue", who="dev")
+    today.ok("remember", "Deploys need a ticket number", "--title", "Tickets")
+    today.ok("remove", "Tickets", "--reason", "Out of date", "--yes", who="dev")
+    waiting = today.json("remember", "Feature flags expire after a month", "--queue", who="dev")
+    today.ok("pending", "approve", waiting["pending_id"], "--title", "Flags")
+
+    # The agent's key and the project's shared files, which 1.0.0's hook and server then use.
+    today.ok("setup", "claude-code")
+    today.ok("setup", "cursor")
