@@ -68,7 +68,7 @@ async def fill(service: Service, count: int) -> dict[str, int]:
 
 
 async def store_vectors(store: ScanStore, embed: Callable[[ScanItem], Vectors]) -> float:
-    """Returns the seconds taken, less those spent making vectors up."""
+    """Returns the seconds taken, without the time spent making up vectors."""
     started, making = time.perf_counter(), 0.0
     async for items in store.unembedded():
         before = time.perf_counter()
@@ -85,7 +85,7 @@ def timed_scan(settings: Settings) -> tuple[float, float, ScanReport]:
 
     started = time.perf_counter()
     report = asyncio.run(run())
-    # Not getrusage, whose peak a child inherits from its parent.
+    # getrusage would not do, because a child process inherits its parent's peak.
     peak_kb = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
     return time.perf_counter() - started, int(peak_kb) / 1024, report
 

@@ -1,4 +1,4 @@
-"""The real console, and its yardsticks, through a pty."""
+"""Times the real console through a pty, and other programs to compare it with."""
 
 import re
 import subprocess
@@ -41,7 +41,7 @@ async def measure_console(store: Store) -> Figures:
 
 
 def _starts(store: Store, over_http: dict[str, str]) -> Figures:
-    """Seven rounds, each program once a round, so that a busy moment falls on all alike."""
+    """Starts each program once in each of seven rounds, so that load affects all alike."""
     own_home = store.environment | {"HOME": str(FOLDER / "rivals" / "home")}
     programs = {
         "a bare Textual app": (PLAIN, store.environment, lambda text: "Ready" in text),
@@ -60,7 +60,7 @@ def _starts(store: Store, over_http: dict[str, str]) -> Figures:
 
 
 def _rival(name: str) -> str:
-    """In an environment of its own, since each pins its own Textual."""
+    """Each rival has its own environment, since each pins its own Textual."""
     folder = FOLDER / "rivals" / name
     if not (folder / "bin" / name).exists():
         venv.create(folder, with_pip=True)
@@ -74,7 +74,7 @@ def _reading(lines: Lines) -> Lines:
 
 
 def _decisions(environment: dict[str, str]) -> Figures:
-    """Until the reading pane shows the next submission."""
+    """Times a decision until the reading pane shows the next submission."""
     samples = []
     with Terminal([LESSONDESK], environment) as terminal:
         terminal.seconds_until(has_rows)
@@ -110,7 +110,7 @@ def _keys(store: Store, columns: int, rows: int) -> Figures:
 
 
 def _key_to_repaint(terminal: Terminal) -> tuple[float, float]:
-    """Until the first frame is over, which a pause of 5 ms marks; and until the last is."""
+    """The time to the end of the first frame (a 5 ms pause), and to the end of the last."""
     samples, lasts = [], []
     for _ in range(60):
         terminal.send(DOWN)
@@ -140,7 +140,7 @@ def _memory(store: Store) -> Figures:
 def _data_table(store: Store) -> Figures:
     with Terminal([*PLAIN, str(store.home / "lessons.jsonl")], store.environment) as terminal:
         seconds = terminal.seconds_until(lambda text: re.search(r"Ready.*\d\.\d", text, re.DOTALL))
-        terminal.show(terminal.read(quiet=10, most=60))  # it goes on measuring its rows
+        terminal.show(terminal.read(quiet=10, most=60))  # DataTable is still measuring rows
         return {
             "A plain DataTable of the lessons: start (ms)": seconds * 1000,
             "A plain DataTable: key to repaint, p95 (ms)": _key_to_repaint(terminal)[0],

@@ -10,7 +10,7 @@ def percentile(samples: Iterable[float], share: float) -> float:
 
 
 async def milliseconds(call: Callable[[], Awaitable[object]], times: int) -> list[float]:
-    """After one call to warm up."""
+    """Times each call, after one untimed call to warm up."""
     samples = []
     for _ in range(times + 1):
         started = time.perf_counter()

@@ -1,4 +1,4 @@
-"""The yardsticks: a bare Textual app, or with a file of lessons a plain DataTable of them."""
+"""A baseline: a bare Textual app or, given a file of lessons, a plain DataTable of them."""
 
 import json
 import sys

@@ -32,7 +32,7 @@ def read_sentences(corpus: Path) -> list[str]:
 
 
 def lesson_rows(sentences: list[str], count: int, seed: int = 1) -> Iterator[dict[str, object]]:
-    """Three sentences a lesson, all in one topic."""
+    """Makes lessons of three sentences each, all in one topic."""
     chance = random.Random(seed)
     for number in range(count):
         yield {

@@ -1,4 +1,4 @@
-"""Drives a program through a pty, and tells when its screen came to show something."""
+"""Drives a program through a pty, and times when something appears on its screen."""
 
 import fcntl
 import os
@@ -60,7 +60,7 @@ class Terminal:
         os.write(self._master, keys.encode())
 
     def read(self, *, quiet: float, most: float = 30) -> Chunks:
-        """What arrives until there is a pause, each piece with its time since the last key."""
+        """The output up to the next pause, each piece with its time since the last key."""
         chunks = []
         deadline = time.perf_counter() + most
         while (left := deadline - time.perf_counter()) > 0:

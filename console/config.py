@@ -1,4 +1,4 @@
-"""Settings: flag, then `LESSONDESK_*`, then the user's file, then the site's, then default."""
+"""Settings. The first found wins: flag, `LESSONDESK_*`, user's file, site's file, default."""
 
 import os
 import tomllib
@@ -47,7 +47,7 @@ class Settings(BaseSettings):
 
     @property
     def store_backend(self) -> Backend:
-        """The backend in use. An address alone chooses one, so no private store is made by slip."""
+        """The backend in use. An address implies one, so no private store is made by mistake."""
         if self.demo:
             return "embedded"
         if self.backend:
@@ -67,7 +67,7 @@ class Settings(BaseSettings):
         try:
             return path.expanduser() if path else None
         except RuntimeError:
-            raise ValueError("it starts with ~ and a name that is no user's; write ~/") from None
+            raise ValueError("it starts with ~ and an unknown user's name; write ~/") from None
 
     @classmethod
     def settings_customise_sources(
@@ -105,7 +105,7 @@ def load_settings(**flags: Any) -> Settings:
 
 
 def save_settings(changes: Mapping[str, str | None]) -> Path:
-    """Change the user's file, keeping its comments; None takes a setting out. It may hold keys."""
+    """Change the user's file, which may hold keys. Comments stay; None removes a setting."""
     import tomlkit
 
     path = user_config_file()

@@ -5,7 +5,7 @@ from typing import Any
 
 
 class LessondeskError(Exception):
-    """A refusal or failure: a stable `code`, the cause in `message`, and the mend in `hint`."""
+    """A refusal or failure: a stable `code`, the cause in `message`, and the fix in `hint`."""
 
     def __init__(
         self,

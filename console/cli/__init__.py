@@ -1,1 +1,1 @@
-"""The commands. `table.py` lists them, and says how to add one."""
+"""The commands. `registry.py` lists them, and says how to add one."""

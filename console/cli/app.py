@@ -1,4 +1,4 @@
-"""Turns the command table into Typer's commands, importing only the one that is run."""
+"""Turns the command registry into Typer's commands, importing only the one that is run."""
 
 import inspect
 import textwrap
@@ -43,7 +43,7 @@ class PlainCommand(TyperCommand):
 
 
 class LazyGroup(TyperGroup):
-    """Lists its commands from the table alone, and loads one when it is named."""
+    """Lists its commands from the registry alone, and loads one when it is named."""
 
     entries: dict[str, Command | Group]
 
@@ -85,7 +85,7 @@ def load(name: str, entry: Command | Group) -> Any:
         module, _, function_name = entry.function.partition(":")
         function = getattr(import_module(f"console.cli.commands.{module}"), function_name)
         app = typer.Typer(add_completion=False, rich_markup_mode="rich")
-        app.command(name, cls=PlainCommand, **_help(function))(_answering(function))
+        app.command(name, cls=PlainCommand, **_help(function))(_with_json_output(function))
         command = get_command(app)
     own = {option for parameter in command.params for option in parameter.opts}
     shared = shared_flags(with_settings_shown=False)
@@ -115,7 +115,7 @@ def _lessondesk(
         current().faces.open_console()
 
 
-def _answering(function: Callable[..., Any]) -> Callable[..., None]:
+def _with_json_output(function: Callable[..., Any]) -> Callable[..., None]:
     """Awaits the command if need be, and under `--json` prints what it returned."""
 
     @wraps(function)

@@ -11,11 +11,15 @@ _PANEL = "For every command"
 
 
 def shared_flags(*, with_settings_shown: bool) -> list[Any]:
-    """As Typer's parameters. They reach no command's function: each is kept in the invocation."""
+    """The flags as Typer parameters. Their values go to the invocation, not to the command."""
 
     def switch(*names: str, help: str) -> Any:
         return typer.Option(
-            *names, help=help, callback=_keep, expose_value=False, rich_help_panel=_PANEL
+            *names,
+            help=help,
+            callback=_save_in_invocation,
+            expose_value=False,
+            rich_help_panel=_PANEL,
         )
 
     def setting(metavar: str, help: str) -> Any:
@@ -47,7 +51,7 @@ def shared_flags(*, with_settings_shown: bool) -> list[Any]:
     return get_command(app).params
 
 
-def _keep(parameter: typer.CallbackParam, value: Any) -> None:
+def _save_in_invocation(parameter: typer.CallbackParam, value: Any) -> None:
     if not value:
         return
     if parameter.name in ("json", "yes"):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Faces:
-    """The other faces, handed in by the entry point, since no face imports another."""
+    """The console, MCP server and hook. The entry point passes them in: no face imports another."""
 
     open_console: Callable[[], None]
     serve_mcp: Callable[[list[str], str | None], None]
@@ -47,7 +47,7 @@ def settings() -> "Settings":
     from console.config import load_settings
 
     flags = current().flags
-    # An address given as a flag is meant, even where a file names another backend.
+    # An address given as a flag chooses its backend, even if a config file names another.
     implied = (
         "supabase" if "supabase_url" in flags else "postgres" if "database_url" in flags else None
     )

@@ -9,12 +9,12 @@ from console.cli.parts import Toned
 from console.service.models import Lesson, Outcome
 from console.text import short_id
 
-_LEADING_TO_A_STORE = ("demo", "backend", "supabase_url", "database_url", "lessons_file")
+_STORE_FLAGS = ("demo", "backend", "supabase_url", "database_url", "lessons_file")
 _PLACES = {"file": "the lessons file", "store": "the store"}
 
 
 def report(outcome: Outcome, sentence: str | None = None, *, undoable: bool = True) -> None:
-    """The sentence, by default the log's; where the change landed; and how to undo it."""
+    """Print the sentence (by default the log's), where the change was saved, and how to undo it."""
     say(sentence or as_sentence(outcome.summary or "nothing changed"))
     report_landing(outcome, undoable=undoable)
 
@@ -29,10 +29,10 @@ def report_landing(outcome: Outcome, *, undoable: bool = True) -> None:
 
 
 def command_line(arguments: str) -> str:
-    """A command to suggest, with the flags that lead to this store and not to another."""
+    """A command to suggest, with the flags that make it use the same store as this run."""
     words = ["lessondesk"]
     for name, value in current().flags.items():
-        if name in _LEADING_TO_A_STORE:
+        if name in _STORE_FLAGS:
             words.append(f"--{name.replace('_', '-')}")
             words += [] if value is True else [shlex.quote(without_secrets(value))]
     return " ".join([*words, arguments])

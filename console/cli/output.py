@@ -46,7 +46,7 @@ def heading(text: str) -> None:
 
 
 def table(columns: Sequence[Column], rows: Iterable[Sequence[Part]], empty: str = "") -> None:
-    """In a pipe: a line a row, cells whole and parted by tabs, and no headings."""
+    """Print a table. A pipe gets no headings, and one line of whole, tab-separated cells a row."""
     if current().json:
         return
     safe = [[Toned(sanitise_line(c.text), c.tone) for c in map(_toned, row)] for row in rows]
@@ -63,7 +63,7 @@ def table(columns: Sequence[Column], rows: Iterable[Sequence[Part]], empty: str 
 
 
 def facts(labelled: Iterable[tuple[str, Part | None]]) -> None:
-    """Labels and their values, in line. Those with no value are left out."""
+    """Print labels and their values, aligned. A label with no value is left out."""
     given = [(label, _toned(value)) for label, value in labelled if value]
     width = max((len(label) for label, _ in given), default=0) + 2
     if current().json:
@@ -88,7 +88,7 @@ def notice(message: str, *, end: str = "\n") -> None:
 
 
 def print_json(reply: object) -> None:
-    """Models may stand anywhere in `reply`. What a terminal would obey or hide is escaped."""
+    """`reply` may hold models at any depth. Control and invisible characters are escaped."""
     text = json.dumps(
         reply,
         default=_as_data,

@@ -17,7 +17,7 @@ Part = str | Toned
 
 @dataclass(frozen=True)
 class Column:
-    """On a narrow terminal the columns marked `spare` go, and then the `wide` one gives way."""
+    """On a narrow terminal the `spare` columns are dropped, and then the `wide` one shrinks."""
 
     heading: str
     right: bool = False

@@ -12,7 +12,7 @@ Report = Callable[[str, int, int | None], None]
 
 @contextmanager
 def progress() -> Iterator[Report]:
-    """Gives `report(step, done, total)`: a bar on a terminal, and otherwise a line a step."""
+    """Yields `report(step, done, total)`. A terminal shows a bar, a pipe one line for each step."""
     with _bar() if sys.stderr.isatty() else _lines() as report:
         yield report
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Command:
     function: str
-    """As `module:function`, within `commands`."""
+    """The function's name, as `module:function` within `commands`."""
     summary: str
 
 
@@ -32,7 +32,7 @@ PANELS: dict[str, dict[str, Command | Group]] = {
     },
     "Review": {
         "pending": Group(
-            "Review what waits in the inbox.",
+            "Review the inbox's submissions.",
             {
                 "list": Command("pending:list_pending", "List submissions, oldest first."),
                 "show": Command("pending:show", "Show a submission and its word diff."),
@@ -110,7 +110,7 @@ PANELS: dict[str, dict[str, Command | Group]] = {
         ),
     },
     "Store": {
-        "doctor": Command("doctor:doctor", "Check the set-up, and say how to mend it."),
+        "doctor": Command("doctor:doctor", "Check the set-up, and say how to fix it."),
         "evaluate": Group(
             "Measure the guard and search on files.",
             {

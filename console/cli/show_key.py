@@ -11,7 +11,7 @@ from console.setup.connect import embedded_store
 
 
 def show_key(made: NewKey, address: Address | None) -> dict[str, Any]:
-    """Print the key, and a join code if there is an address that may be given away."""
+    """Print the key, and a join code if there is an address that is safe to share."""
     code = join_code(made.api_key, address) if address else None
     say()
     say(Toned("Key, shown only this once:", "strong"))
@@ -20,7 +20,7 @@ def show_key(made: NewKey, address: Address | None) -> dict[str, Any]:
     if not code:
         notice(
             "There is no join code: it would need supabase_url and supabase_key, or a database_url"
-            " of the role lessondesk_client. Any other role's is never given away."
+            " of the role lessondesk_client. The URL of any other role is never shared."
         )
     else:
         say(Toned("Join code, with the store's address too, for `lessondesk login`:", "strong"))

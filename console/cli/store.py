@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 
 def connect() -> Service:
-    """For `async with`. The first run makes the embedded store, and says so on stderr."""
+    """The service, for `async with`. The first run makes the embedded store, and says so."""
     return open_service(settings(), notice)
 
 
 def refuse_if_read_only() -> None:
-    """For changes that pass no session: the database owner's, and those to files."""
+    """Guards the changes that no session checks: the database owner's, and changes to files."""
     if settings().read_only:
         raise LessondeskError(
             "read_only", "Nothing can be changed in read-only mode", "Start without --read-only."
@@ -47,7 +47,7 @@ def owner_url() -> str:
 
 
 def owns_embedded_store() -> bool:
-    """Whether the owner's commands are meant for it. A shared box's URL is a guest's."""
+    """Whether owner commands use the embedded store. A guest URL in the settings is ignored."""
     from console.service.keys import is_client_url
 
     given = settings()

@@ -28,7 +28,7 @@ _STYLES: dict[Tone, str] = {
 _GAP = 2
 _WIDEST_NARROW_COLUMN = 20
 _ROOM_FOR_WIDE_COLUMN = 42
-# Rich lays out a whole table before it prints, so a long one goes in parts of equal widths.
+# Rich lays out a whole table before it prints, so long ones print in parts of equal width.
 _ROWS_AT_ONCE = 200
 
 
@@ -72,7 +72,7 @@ def table(columns: Sequence[Column], rows: Sequence[Sequence[Toned]]) -> None:
 def _widths(
     columns: Sequence[Column], rows: Sequence[Sequence[Toned]], room: int
 ) -> dict[int, int]:
-    """The width of each column that is shown, by its place. Empty columns are not."""
+    """The width of each column to show, by its index. Empty columns are left out."""
     widths = {}
     for place, column in enumerate(columns):
         if longest := max(cell_len(row[place].text) for row in rows):

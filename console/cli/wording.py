@@ -17,7 +17,7 @@ _VERDICTS: dict[str, tuple[str, Tone]] = {
 
 
 def headline(wording: Wording) -> str:
-    """A title that was derived is cut short, so the text itself stands for it."""
+    """The title, or the body if the title is only the body's first words."""
     return wording.title if wording.has_own_title else wording.body
 
 
@@ -40,8 +40,8 @@ def dotted(*words: str | bool | None) -> str:
 
 
 def link_line(link: Link, seen_from: str) -> str:
-    source = "This" if link.source_id == seen_from else _end(link.source_title, link.source_id)
-    target = "this" if link.target_id == seen_from else _end(link.target_title, link.target_id)
+    source = "This" if link.source_id == seen_from else _link_end(link.source_title, link.source_id)
+    target = "this" if link.target_id == seen_from else _link_end(link.target_title, link.target_id)
     reason = f": {link.reason}" if link.reason else ""
     relation = {"part_of": "is part of", "derived_from": "is derived from"}.get(link.relation)
     return f"{source} {relation or link.relation.replace('_', ' ')} {target}{reason}"
@@ -91,7 +91,7 @@ def _verdict(match: Match) -> list[Part]:
     return [Toned(words, tone), " ", Toned(short_id(match.id), "name"), cause]
 
 
-def _end(title: str, lesson_id: str) -> str:
+def _link_end(title: str, lesson_id: str) -> str:
     return f"“{title}” ({short_id(lesson_id)})"
 
 

@@ -1,4 +1,4 @@
-"""Making the file's entries say what the store's lessons say."""
+"""Updating the file's entries to match the store's lessons."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
@@ -18,8 +18,8 @@ EVERYTHING = (*VOTES, *WORDING, "recurrence_count", "state")
 _PAGE = 500
 
 
-class Stored:
-    """Some of the store's lessons, to be found by the entries that stand for them."""
+class StoredLessons:
+    """Some of the store's lessons, which can be looked up by a row of the file."""
 
     def __init__(self, lessons: Iterable[KeyedLesson]) -> None:
         self.by_id = {lesson.id: lesson for lesson in lessons}
@@ -31,7 +31,9 @@ class Stored:
         )
 
 
-async def look_up(session: Session, rows: Sequence[LessonRow], ids: Iterable[str] = ()) -> Stored:
+async def look_up(
+    session: Session, rows: Sequence[LessonRow], ids: Iterable[str] = ()
+) -> StoredLessons:
     keys = [row.import_key for row in rows]
     ids = [*ids, *(row.source_id for row in rows if row.source_id)]
     lessons = []
@@ -41,7 +43,7 @@ async def look_up(session: Session, rows: Sequence[LessonRow], ids: Iterable[str
             "get_imported_lessons", KeyedLessons, keys=keys[part], ids=ids[part]
         )
         lessons += page.lessons
-    return Stored(lessons)
+    return StoredLessons(lessons)
 
 
 def is_from_a_file(lesson: Lesson) -> bool:
@@ -49,12 +51,12 @@ def is_from_a_file(lesson: Lesson) -> bool:
 
 
 def lacks_own_id(row: LessonRow) -> bool:
-    """Such an entry is known by its text or its place, and a change to the file can shift both."""
+    """An entry with no id is known by its text or position, and an edit can change both."""
     return row.import_key != f"id:{row.source_id}"
 
 
 def follow(
-    document: LessonsDocument, stored: Stored, ids: Collection[str], fields: Collection[str]
+    document: LessonsDocument, stored: StoredLessons, ids: Collection[str], fields: Collection[str]
 ) -> list[FileChange]:
     """Bring these fields of these lessons into the file. Only live lessons have an entry."""
     changes = []
@@ -62,7 +64,7 @@ def follow(
     for lesson in (stored.by_id[id] for id in ids if id in stored.by_id):
         if row := present.get(lesson.id):
             changes += _follow_entry(document, row, lesson, fields)
-        elif "state" in fields and _belongs(lesson, stored, present):
+        elif "state" in fields and _belongs_in_file(lesson, stored, present):
             document.add(_row_of(lesson))
             changes.append(_change(lesson, "state", "absent", "live"))
     if changes:
@@ -72,8 +74,8 @@ def follow(
     return changes
 
 
-def _belongs(lesson: Lesson, stored: Stored, present: Collection[str]) -> bool:
-    """A lesson that came from a file, or the keeper that one of the file's was merged into."""
+def _belongs_in_file(lesson: Lesson, stored: StoredLessons, present: Collection[str]) -> bool:
+    """True for a live lesson from a file, or the keeper that such an entry was merged into."""
     keepers = (stored.by_id[id].merged_into for id in present)
     return lesson.state == "live" and (is_from_a_file(lesson) or lesson.id in keepers)
 
@@ -91,7 +93,7 @@ def _follow_entry(
 
 
 def _differs(name: str, row: LessonRow, lesson: Lesson) -> bool:
-    """What the store tidied or filled in on import is no difference."""
+    """A value that the store tidied or filled in on import does not count as different."""
     ours, theirs = getattr(lesson, name), getattr(row, name)
     match name:
         case "title":

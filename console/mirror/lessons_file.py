@@ -35,7 +35,7 @@ _COUNTERS = ("times_surfaced", "times_helpful", "times_not_helpful")
 
 @dataclass(eq=False)
 class Entry:
-    """One of the file's lessons. `text` is its spelling in the file, until it is changed."""
+    """One of the file's lessons. `text` is its JSON as written, or None once it is changed."""
 
     row: LessonRow | Skipped
     data: Any
@@ -65,7 +65,7 @@ class LessonsDocument:
         return next(entry for entry in self.entries if entry.row is row)
 
     def named(self, name: str) -> list[LessonRow]:
-        """The lessons of this title, or else those whose id starts so."""
+        """The lessons with this title, or else those whose id starts with `name`."""
         wanted = text_key(name)
         titled = [row for row in self.rows if row.title and text_key(row.title) == wanted]
         if titled or len(wanted) < 6:
@@ -75,7 +75,7 @@ class LessonsDocument:
         ]
 
     def update(self, entry: Entry, fields: Mapping[str, Any]) -> None:
-        """Set fields, given by our names."""
+        """Set fields. They are named as in a lesson, not as in the file."""
         for name, value in fields.items():
             entry.data[_FILE_NAMES.get(name, name)] = "" if value is None else value
         entry.data["updated_at"] = _timestamp(None)
@@ -87,7 +87,7 @@ class LessonsDocument:
         self.changed = True
 
     def add(self, row: LessonRow) -> None:
-        """Put a lesson in by its age, which is where Playbook had it."""
+        """Insert a lesson in order of creation, which is where Playbook had it."""
         data = _entry_data(row)
         later = (
             index
@@ -107,7 +107,7 @@ class LessonsDocument:
         if not self.entries:
             return before.rstrip() + after.lstrip()
         margin = before[len(before.rstrip()) :]
-        texts = (entry.text or _spell(entry.data, margin) for entry in self.entries)
+        texts = (entry.text or _entry_json(entry.data, margin) for entry in self.entries)
         return before + f",{margin}".join(texts) + after
 
 
@@ -138,8 +138,8 @@ def _lesson_items(text: str, path: Path) -> list[Item]:
     return items
 
 
-def _spell(data: Any, margin: str) -> str:
-    """An entry in the file's own indentation and line endings. It stands two levels deep."""
+def _entry_json(data: Any, margin: str) -> str:
+    """An entry's JSON, two levels deep, with the file's own indentation and line endings."""
     if "\n" not in margin:
         return _dump(data, None)
     indentation = margin.rpartition("\n")[2]
@@ -149,7 +149,7 @@ def _spell(data: Any, margin: str) -> str:
 
 def _dump(data: Any, indent: str | None) -> str:
     text = json.dumps(data, indent=indent, ensure_ascii=False)
-    # Half a surrogate pair can be spelled in JSON, but not in UTF-8.
+    # Half a surrogate pair can be escaped in JSON, but not encoded in UTF-8.
     return re.sub("[\ud800-\udfff]", lambda half: f"\\u{ord(half[0]):04x}", text)
 
 

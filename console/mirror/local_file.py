@@ -1,4 +1,4 @@
-"""What passes between the file and the store: entries, the outbox, and a whole sync."""
+"""Syncing the file with the store: single entries, the outbox, or everything."""
 
 import asyncio
 import hashlib
@@ -9,9 +9,9 @@ from pathlib import Path
 from console.config import data_dir
 from console.errors import LessondeskError, UnavailableError
 from console.mirror import entries
-from console.mirror.entries import EVERYTHING, Stored, look_up
+from console.mirror.entries import EVERYTHING, StoredLessons, look_up
 from console.mirror.lessons_file import LessonsDocument, editing, read_document
-from console.mirror.outbox import Outbox, Waiting
+from console.mirror.outbox import OfflineAction, Outbox
 from console.service.models import Changed, LessonPage
 from console.service.models.transfers import FileChange, Imported, Skipped, Synced
 from console.service.paging import every_row
@@ -21,8 +21,8 @@ from console.transfer.importing import Import
 from console.transfer.rows import LessonRow
 
 _MOST_ROUNDS = 5
-# Faults of the set-up. They say nothing of an action, which can be sent once they are mended.
-_PASSING = (
+# These errors come from the set-up, not from the action, which can be sent once they are fixed.
+_SETUP_ERRORS = (
     "unauthorized",
     "read_only",
     "bad_setting",
@@ -37,22 +37,25 @@ class LocalFile:
 
     def __init__(self, store: Session, path: Path, api_key: str) -> None:
         self.path = path
-        self.key_mark = _mark(f"outbox {api_key}".encode(errors="replace"))
-        self.outbox = Outbox(data_dir() / "outbox" / f"{_mark(os.fsencode(path.resolve()))}.jsonl")
+        self.key_mark = _short_hash(f"outbox {api_key}".encode(errors="replace"))
+        self.outbox = Outbox(
+            data_dir() / "outbox" / f"{_short_hash(os.fsencode(path.resolve()))}.jsonl"
+        )
         self._store = store
 
     async def read(self) -> LessonsDocument:
         return await asyncio.to_thread(read_document, self.path)
 
-    async def unknown(self, rows: Sequence[LessonRow]) -> list[LessonRow]:
+    async def not_in_store(self, rows: Sequence[LessonRow]) -> list[LessonRow]:
         stored = await look_up(self._store, rows)
         return [row for row in rows if not stored.of(row)]
 
-    async def bring_in(self, rows: Sequence[LessonRow]) -> Imported:
+    async def import_rows(self, rows: Sequence[LessonRow]) -> Imported:
         if rows and not await self._may_import():
             reason = "it is only in the local file, until an admin runs `lessondesk sync`"
             return Imported(skipped=[Skipped(place=row.place, reason=reason) for row in rows])
-        # The file's counts include the votes that still wait, which would then count twice.
+        # The file's counts include the outbox's votes. Import each lesson as it was before those,
+        # or they would count twice.
         before = {action.lesson.import_key: action.lesson for action in self.outbox.read()[::-1]}
         once = {row.import_key: before.get(row.import_key, row) for row in rows}
         return await Import(self._store, mirrored=True).send(once.values())
@@ -61,23 +64,23 @@ class LocalFile:
         """Write these lessons' state to the file.
 
         Another process may have written newer values between our reading the store and our
-        writing the file, so a write is followed by another look.
+        writing the file, so the store is read again after each write.
         """
         changes: list[FileChange] = []
         for _ in range(_MOST_ROUNDS):
-            loose = list(filter(entries.lacks_own_id, (await self.read()).rows))
-            stored = await look_up(self._store, loose, ids)
+            without_id = list(filter(entries.lacks_own_id, (await self.read()).rows))
+            stored = await look_up(self._store, without_id, ids)
             made = await asyncio.to_thread(self._write, stored, ids, fields)
             if not made:
                 break
             changes += made
         return changes
 
-    async def replay(self, *, anyones: bool = False) -> Synced:
-        """Send what waits, oldest first. An action counts as that of the key which sends it."""
+    async def replay(self, *, all_keys: bool = False) -> Synced:
+        """Send the outbox, oldest first. Each action is credited to the key that sends it."""
         report = Synced()
         for waiting in self.outbox.read():
-            if anyones or waiting.key_mark == self.key_mark:
+            if all_keys or waiting.key_mark == self.key_mark:
                 try:
                     if not await self._replay(waiting):
                         continue
@@ -90,16 +93,16 @@ class LocalFile:
                 self.outbox.discard(waiting.request_id)
         return report
 
-    async def sync(self, *, anyones: bool = False) -> Synced:
+    async def sync(self, *, all_keys: bool = False) -> Synced:
         await self._store.require("viewer")
         await self.read()  # a broken file stops everything before anything has changed
-        report = await self.replay(anyones=anyones)
+        report = await self.replay(all_keys=all_keys)
         document = await self.read()
         waiting = [action.lesson for action in self.outbox.read()]
-        imported = await self.bring_in(await self.unknown(document.rows + waiting))
+        imported = await self.import_rows(await self.not_in_store(document.rows + waiting))
         unreadable = [entry.row for entry in document.entries if isinstance(entry.row, Skipped)]
 
-        # Entries that hold another key's waiting actions are ahead of the store, not astray.
+        # An entry with another key's unsent action is newer than the store, so it is left alone.
         ahead = await look_up(self._store, waiting)
         in_file = await look_up(self._store, document.rows)
         keepers = {lesson.merged_into for lesson in in_file.by_id.values() if lesson.merged_into}
@@ -114,7 +117,7 @@ class LocalFile:
         return report
 
     async def forget(self, lesson_id: str) -> None:
-        """The outbox holds a copy of each lesson that it concerns, which a purge must reach."""
+        """Drop a purged lesson's actions from the outbox, since each holds a copy of its text."""
         waiting = self.outbox.read()
         stored = await look_up(self._store, [action.lesson for action in waiting])
         for action in waiting:
@@ -122,14 +125,14 @@ class LocalFile:
                 self.outbox.discard(action.request_id)
 
     def _write(
-        self, stored: Stored, ids: Collection[str], fields: Collection[str]
+        self, stored: StoredLessons, ids: Collection[str], fields: Collection[str]
     ) -> list[FileChange]:
         with editing(self.path) as document:
             return entries.follow(document, stored, ids, fields)
 
-    async def _replay(self, waiting: Waiting) -> bool:
-        """False if it must wait on: only the file has its lesson, and only an admin may import."""
-        imported = await self.bring_in(await self.unknown([waiting.lesson]))
+    async def _replay(self, waiting: OfflineAction) -> bool:
+        """False if the action must wait, because an admin has yet to import its lesson."""
+        imported = await self.import_rows(await self.not_in_store([waiting.lesson]))
         lesson = (await look_up(self._store, [waiting.lesson])).of(waiting.lesson)
         if lesson is None:
             if not await self._may_import():
@@ -162,8 +165,8 @@ class LocalFile:
 
 def _is_final(error: LessondeskError) -> bool:
     """Whether the store refused the action itself, so that sending it again cannot help."""
-    return not isinstance(error, UnavailableError) and error.code not in _PASSING
+    return not isinstance(error, UnavailableError) and error.code not in _SETUP_ERRORS
 
 
-def _mark(data: bytes) -> str:
+def _short_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]

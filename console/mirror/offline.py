@@ -43,8 +43,8 @@ def remove(document: LessonsDocument, row: LessonRow, reason: str | None) -> Cha
 
 
 def story(row: LessonRow) -> LessonStory:
-    ledgers = ("revisions", "votes", "ratings", "occurrences", "links", "merged")
-    unknown = {"voters": 0, "vouched": False, "trusted": False} | dict.fromkeys(ledgers, ())
+    histories = ("revisions", "votes", "ratings", "occurrences", "links", "merged")
+    unknown = {"voters": 0, "vouched": False, "trusted": False} | dict.fromkeys(histories, ())
     return LessonStory.model_validate(_lesson(row) | unknown)
 
 

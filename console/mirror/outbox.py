@@ -1,4 +1,4 @@
-"""Votes and removals that reached the local file while the store was away."""
+"""Votes and removals that reached the local file while the store was unreachable."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,11 +13,11 @@ from console.files.decoding import read_text
 from console.transfer.rows import LessonRow
 
 
-class Waiting(BaseModel):
+class OfflineAction(BaseModel):
     """One action. Its request id makes the store count it once, however often it is replayed."""
 
     request_id: UUID
-    # Tells whose action it is, and is neither the key nor the hash that the store has of it.
+    # Says which key made the action. It is neither the key nor the store's hash of the key.
     key_mark: str
     action: Literal["up", "down", "remove"]
     # The lesson as it was before the action, in case the store has never seen it.
@@ -31,17 +31,17 @@ class Outbox:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def read(self) -> list[Waiting]:
+    def read(self) -> list[OfflineAction]:
         if not self.path.exists():
             return []
         try:
             lines = read_text(self.path).split("\n")
-            return [Waiting.model_validate_json(line) for line in lines if line]
+            return [OfflineAction.model_validate_json(line) for line in lines if line]
         except ValidationError as error:
             message = f"The outbox {self.path} is damaged"
-            raise LessondeskError("bad_file", message, "Mend it or move it away.") from error
+            raise LessondeskError("bad_file", message, "Fix it or move it away.") from error
 
-    def add(self, waiting: Waiting) -> None:
+    def add(self, waiting: OfflineAction) -> None:
         with locked(self.path):
             self._write([*self.read(), waiting])
 
@@ -49,7 +49,7 @@ class Outbox:
         with locked(self.path):
             self._write([waiting for waiting in self.read() if waiting.request_id != request_id])
 
-    def _write(self, actions: Sequence[Waiting]) -> None:
+    def _write(self, actions: Sequence[OfflineAction]) -> None:
         if actions:
             text = "".join(waiting.model_dump_json() + "\n" for waiting in actions)
             write_atomic(self.path, text, mode=0o600)

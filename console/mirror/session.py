@@ -1,4 +1,4 @@
-"""The session that every face gets when `lessons_file` is set, so that none has to know of it."""
+"""The session used when `lessons_file` is set. It updates the file, so no face has to."""
 
 import asyncio
 import time
@@ -13,24 +13,24 @@ from console.mirror import offline
 from console.mirror.entries import EVERYTHING, VOTES, WORDING, is_from_a_file
 from console.mirror.lessons_file import editing
 from console.mirror.local_file import LocalFile
-from console.mirror.outbox import Waiting
+from console.mirror.outbox import OfflineAction
 from console.service.models import Changed, Lesson, Outcome, Role, Undone
 from console.service.session import Reply, Session, Written
 from console.service.transports.base import Transport
 
 Answer = TypeVar("Answer")
 
-# A write brings only its own fields to the file. Other differences wait for `sync`, which reports
-# them. The keys are RPCs, and for an undo the action that it reversed.
+# The fields that each write copies to the file. Other differences wait for `sync`, which reports
+# them. A key is an RPC or, for an undo, the action that was undone.
 _FIELDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("vote_lesson", "vote"), VOTES),
     **dict.fromkeys(("edit_lesson", "edit", "remember"), (*WORDING, "recurrence_count")),
     **dict.fromkeys(("reinforce_lesson", "reinforce"), ("recurrence_count",)),
     **dict.fromkeys(("rate_lessons", "rate"), ("state",)),
 }
-_AWAY_SECONDS = 2
+_OFFLINE_SECONDS = 2
 _IMPORTS = ("import_lessons", "import_records")
-_NAMING = ("lesson", "keeper", "others", "source", "target", "lessons")
+_LESSON_PARAMETERS = ("lesson", "keeper", "others", "source", "target", "lessons")
 
 
 class MirroredSession(Session):
@@ -41,12 +41,12 @@ class MirroredSession(Session):
         self.file = LocalFile(
             Session(transport, api_key, read_only=read_only, patience=patience), path, api_key
         )
-        # A screen names a lesson by the store's id, also after the store has gone away.
+        # Maps the store's ids to the file's, since a screen still uses the store's when offline.
         self._entry_ids: dict[str, str] = {}
-        self._away_until = 0.0
+        self._offline_until = 0.0
 
     async def require(self, needs: Role) -> None:
-        # The call that follows finds the store away too, and may get by with the file.
+        # The next call will find the store unreachable too, and may be able to use the file.
         with suppress(UnavailableError):
             await super().require(needs)
 
@@ -55,14 +55,14 @@ class MirroredSession(Session):
     ) -> Reply:
         read = super().read
         try:
-            answer = await self._importing(
+            answer = await self._call_with_import(
                 lambda: read(rpc, reply, needs=needs, **parameters), parameters
             )
         except UnavailableError:
             if rpc == "lesson_stats":
                 return cast(Reply, offline.stats((await self.file.read()).rows))
             if rpc == "get_lesson":
-                name = self._in_file(parameters["lesson"])
+                name = self._name_in_file(parameters["lesson"])
                 if rows := (await self.file.read()).named(name):
                     return cast(Reply, offline.story(offline.only(rows, name)))
             raise
@@ -82,40 +82,40 @@ class MirroredSession(Session):
         write = super().write
         if rpc in _IMPORTS:
             if not parameters.get("dry_run"):
-                await self._catch_up()
+                await self._send_outbox()
             return await write(rpc, reply, needs=needs, request_id=request_id, **parameters)
         request_id = request_id or str(uuid.uuid4())
         try:
             await super().require(needs)
-            await self._catch_up()
-            outcome = await self._importing(
+            await self._send_outbox()
+            outcome = await self._call_with_import(
                 lambda: write(rpc, reply, needs=needs, request_id=request_id, **parameters),
                 parameters,
             )
         except UnavailableError:
-            # The store may have got it after all. The outbox keeps its id, so it counts once.
+            # The store may have got the write. The outbox keeps its request id, so it counts once.
             if changed := await asyncio.to_thread(self._write_offline, rpc, request_id, parameters):
                 return cast(Written, changed)
             raise
         await self._follow(rpc, outcome)
         return outcome
 
-    async def _ask(
+    async def _call_rpc(
         self, rpc: str, reply: type[Reply], parameters: dict[str, Any], patience: float
     ) -> Reply:
-        """A command makes several calls, and only the first should wait for an absent store."""
-        is_away = time.monotonic() < self._away_until
+        """A command makes several calls, and only the first waits for a store that is down."""
+        is_offline = time.monotonic() < self._offline_until
         try:
-            return await super()._ask(rpc, reply, parameters, 0 if is_away else patience)
+            return await super()._call_rpc(rpc, reply, parameters, 0 if is_offline else patience)
         except UnavailableError:
-            if patience and not is_away:
-                self._away_until = time.monotonic() + _AWAY_SECONDS
+            if patience and not is_offline:
+                self._offline_until = time.monotonic() + _OFFLINE_SECONDS
             raise
 
-    async def _importing(
+    async def _call_with_import(
         self, call: Callable[[], Awaitable[Answer]], parameters: Mapping[str, Any]
     ) -> Answer:
-        """Make the call, and once more if it named lessons that only the file had."""
+        """Make the call. If it names lessons that only the file has, import them and retry."""
         try:
             return await call()
         except LessondeskError as error:
@@ -123,7 +123,7 @@ class MirroredSession(Session):
                 raise
             document = await self.file.read()
             named = [row for name in _names(parameters) for row in document.named(name)]
-            imported = await self.file.bring_in(await self.file.unknown(named))
+            imported = await self.file.import_rows(await self.file.not_in_store(named))
             if imported.skipped:
                 message = f"{error.message}: {imported.skipped[0].reason}"
                 raise LessondeskError(error.code, message) from None
@@ -131,17 +131,17 @@ class MirroredSession(Session):
                 raise
         return await call()
 
-    async def _catch_up(self) -> None:
-        """What was done offline goes first, or this write's result would hide it in the file."""
+    async def _send_outbox(self) -> None:
+        """Offline actions go first, or this write's result would overwrite them in the file."""
         for refused in (await self.file.replay()).skipped:
             self.on_notice(
-                f"The store refused what waited in the {refused.place}: {refused.reason}"
+                f"The store refused an action from the {refused.place}: {refused.reason}"
             )
 
     async def _follow(self, rpc: str, outcome: Outcome) -> None:
         ids = outcome.changed_lesson_ids
         if isinstance(outcome, Lesson) and outcome.state != "live":
-            # Also when the store had nothing left to do: the file may have missed it then.
+            # Do this even if the store changed nothing: the file may have missed the first change.
             ids = [outcome.id, *(id for id in ids if id != outcome.id)]
         if not ids:
             return
@@ -155,7 +155,7 @@ class MirroredSession(Session):
             cause = error.message.rstrip(".")
             self.on_notice(
                 f"The store has the change, but the local file does not: {cause}. "
-                "Run `lessondesk sync` when that is mended."
+                "Run `lessondesk sync` when that is fixed."
             )
 
     def _write_offline(
@@ -165,13 +165,13 @@ class MirroredSession(Session):
         action = {"vote_lesson": direction, "remove_lesson": "remove"}.get(rpc)
         if action not in ("up", "down", "remove") or direction == "remove":
             return None
-        name, reason = self._in_file(parameters["lesson"]), parameters.get("reason")
+        name, reason = self._name_in_file(parameters["lesson"]), parameters.get("reason")
         with editing(self.file.path) as document:
             if not (rows := document.named(name)):
                 return None
             row = offline.only(rows, name)
             self.file.outbox.add(
-                Waiting(
+                OfflineAction(
                     request_id=request_id,
                     key_mark=self.file.key_mark,
                     action=action,
@@ -183,7 +183,7 @@ class MirroredSession(Session):
                 return offline.remove(document, row, reason)
             return offline.vote(document, row, action)
 
-    def _in_file(self, name: str) -> str:
+    def _name_in_file(self, name: str) -> str:
         return self._entry_ids.get(name, name)
 
     def _note_ids(self, answer: object) -> None:
@@ -193,6 +193,6 @@ class MirroredSession(Session):
 
 
 def _names(parameters: Mapping[str, Any]) -> list[str]:
-    given = (parameters.get(name) for name in _NAMING)
+    given = (parameters.get(name) for name in _LESSON_PARAMETERS)
     listed = (value if isinstance(value, list) else [value] for value in given)
     return [name for names in listed for name in names if isinstance(name, str)]

@@ -1,4 +1,4 @@
--- Runs first in every install: checks that it is safe, and clears the way for the functions.
+-- Runs first in every install. It checks that installing is safe, and drops the old functions.
 
 select pg_advisory_xact_lock(hashtext('lessondesk install'));
 set local client_min_messages = warning;
@@ -65,15 +65,15 @@ do $$
 declare
   stored int := (select max(version) from migrations);
   known int := current_setting('lessondesk.version');
-  doomed text;
+  to_drop text;
 begin
   if stored > known then
     raise exception using
       message = format('The store''s schema is version %s, and this Lessondesk knows %s', stored, known),
       hint = 'Upgrade Lessondesk.', detail = '{"code": "schema_newer"}';
   end if;
-  -- Waits for the calls under way. Behind something slow, such as a backup, it lets clients in
-  -- between its tries.
+  -- Waits for running calls to end. If something slow, such as a backup, is in the way, clients are
+  -- let in between the tries.
   for attempt in 1..20 loop
     exit when stored is null;
     begin
@@ -92,15 +92,15 @@ begin
     end;
   end loop;
 
-  for doomed in
+  for to_drop in
     select 'routine ' || p.oid::regprocedure from pg_proc p
     where p.pronamespace = 'lessondesk'::regnamespace
        or (p.pronamespace = 'public'::regnamespace
            and obj_description(p.oid, 'pg_proc') = 'Lessondesk RPC')
   loop
-    execute 'drop ' || doomed;
+    execute 'drop ' || to_drop;
   end loop;
-  select string_agg(c.reltype::regtype::text, ', ') into doomed from pg_class c
+  select string_agg(c.reltype::regtype::text, ', ') into to_drop from pg_class c
   where c.relnamespace = 'lessondesk'::regnamespace and c.relkind = 'c';
-  if doomed is not null then execute 'drop type ' || doomed; end if;
+  if to_drop is not null then execute 'drop type ' || to_drop; end if;
 end $$;

@@ -25,7 +25,7 @@ class Service:
         self.settings = settings
         self.address = address
         self.store = store
-        """The store in use, in a word or two for people."""
+        """A short name for the store in use, to show to people."""
         self.on_notice: Callable[[str], None] | None = None
         """Called with messages for the user that are not errors, such as a missing model."""
         session.on_notice = self.notice

@@ -15,11 +15,11 @@ class Curation:
         return await self._change("vote_lesson", "member", lesson, direction=direction)
 
     async def remove(self, lesson: str, reason: str | None = None) -> Changed:
-        """For a member and another's lesson this files a request: see the reply's `result`."""
+        """If a member may not remove the lesson, this files a request: see the reply's `result`."""
         return await self._change("remove_lesson", "member", lesson, reason=reason)
 
     async def purge(self, lesson: str) -> Changed:
-        """Erase the lesson's text everywhere. This alone cannot be undone."""
+        """Erase the lesson's text everywhere. This cannot be undone."""
         return await self._change("purge_lesson", "admin", lesson)
 
     async def restore(self, lesson: str) -> Changed:

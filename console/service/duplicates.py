@@ -16,7 +16,7 @@ class Duplicates:
     async def page(
         self, kind: ClusterKind = "duplicate", *, after: str | None = None, limit: int = 20
     ) -> ClusterPage:
-        """The most certain first."""
+        """A page of clusters, the most certain first."""
         page = await self._session.read(
             "list_clusters", ClusterPage, kind=kind, after=after, limit=limit
         )
@@ -37,7 +37,7 @@ class Duplicates:
         changes: Draft | None = None,
         revisions: Mapping[str, int] | None = None,
     ) -> Changed:
-        """`changes` edits the keeper. `revisions`, by id, refuses if a text has changed."""
+        """`changes` edits the keeper. The merge is refused if `revisions`, by id, are stale."""
         return await self._session.write(
             "merge_lessons",
             Changed,
@@ -55,7 +55,7 @@ class Duplicates:
         )
 
     async def settle_conflict(self, stands_id: str, falls_id: str) -> Changed:
-        """Remove the lesson that is wrong, so that it is held with this reason if it returns."""
+        """Remove the wrong lesson. If its text is sent again, it is held with this reason."""
         return await self._session.write(
             "remove_lesson",
             Changed,

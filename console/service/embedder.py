@@ -132,7 +132,7 @@ class EmbeddingModel:
         return await self._session.identity()
 
     def _tell_once(self, me: Identity, message: str) -> None:
-        """Once for each key: an agent's server tells only its log, which its owner never reads."""
+        """Tells each key once, since an agent's server tells only its log, which nobody reads."""
         notes = data_dir() / "other-model"
         note, told = f"{me.member_id} {me.agent or ''} {message}\n", ""
         with suppress(OSError):

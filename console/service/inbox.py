@@ -41,7 +41,7 @@ class Inbox:
         return page
 
     async def get(self, submission: str, *, target: str | None = None) -> Submission:
-        """With `target`, its `approval` is the one in place of that lesson."""
+        """With `target`, the reply's `approval` previews replacing that lesson."""
         found = await self._session.read(
             "get_pending_memory", Submission, pending_id=submission, target=target
         )
@@ -77,7 +77,7 @@ class Inbox:
     async def approve_as_previewed(
         self, submission: Submission, *, note: str | None = None, changes: Draft | None = None
     ) -> Decision:
-        """Do exactly what its `approval` says, or be refused with `stale_revision`.
+        """Do exactly what `submission.approval` says, or be refused with `stale_revision`.
 
         `changes` edits the text and labels that the preview showed.
         """

@@ -1,4 +1,4 @@
-"""Keys, and the join codes that carry one together with the way to its store."""
+"""Keys, and the join codes that carry one together with its store's address."""
 
 import base64
 import hashlib
@@ -15,7 +15,7 @@ JOIN_PREFIX = "ldjoin1_"
 
 
 class Address(Model):
-    """The settings that lead to a store."""
+    """The settings that say where a store is."""
 
     backend: str
     supabase_url: str | None = None
@@ -33,7 +33,7 @@ def new_key() -> str:
 
 
 def key_hash(api_key: str) -> str:
-    """Unsalted is enough for 192 random bits, and lets the store look a key up."""
+    """A key has 192 random bits, so it needs no salt, and the store can look its hash up."""
     return hashlib.sha256(api_key.encode()).hexdigest()
 
 
@@ -50,7 +50,7 @@ def is_client_url(url: str) -> bool:
 
 
 def join_code(api_key: str, address: Address) -> str:
-    """Empty if the address is that of a role which can do more than call the RPCs."""
+    """The code is empty if the address's role can do more than call the RPCs."""
     if address.database_url and not is_client_url(address.database_url):
         return ""
     invitation = _Invitation(api_key=api_key, address=address).model_dump_json(exclude_none=True)
@@ -58,7 +58,7 @@ def join_code(api_key: str, address: Address) -> str:
 
 
 def read_key_or_code(pasted: str) -> tuple[str, Address | None]:
-    """The key, and the store's address if a join code was given. A terminal may have wrapped it."""
+    """The key, and a join code's address. Spaces are dropped, since terminals wrap long codes."""
     text = "".join(pasted.split())
     if not text.startswith(JOIN_PREFIX):
         return text, None

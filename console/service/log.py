@@ -7,7 +7,7 @@ from console.service.models import EventPage, Outcome, Undone
 from console.service.session import Session
 
 Progress = Callable[[int, int], None]
-"""Told how many of a group's lessons are done, of how many."""
+"""A callback that takes the number of a group's lessons that are done, and the total."""
 
 
 class _Step(Undone):
@@ -30,7 +30,7 @@ class Log:
         after: str | None = None,
         limit: int = 100,
     ) -> EventPage:
-        """Newest first. `grouped` gives each group as one row; `group_id` lists one's events."""
+        """Events, newest first. `grouped` gives one row a group; `group_id` one group's events."""
         return await self._session.read(
             "list_events",
             EventPage,
@@ -44,7 +44,7 @@ class Log:
         )
 
     async def undo(self, event_id: int | None = None) -> Undone:
-        """Without an event, the caller's own latest action that still stands, group and all."""
+        """Undo an event, or by default the caller's latest action, with its whole group."""
         if event_id is None:
             return await self.undo_group()
         return await self._session.write("undo_event", Undone, needs="member", event_id=event_id)
@@ -52,7 +52,7 @@ class Log:
     async def undo_group(
         self, group_id: int | None = None, progress: Progress = lambda done, total: None
     ) -> Undone:
-        """Take back all of a group that can be; without one, the caller's latest action.
+        """Undo as much of a group as possible. By default, undo the caller's latest action.
 
         Each step is saved, so an undo that is cut off goes on when it is asked for again.
         """

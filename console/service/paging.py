@@ -12,21 +12,21 @@ async def every_row(
     fetch: Callable[[str | None], Awaitable[Page[Row]]], limit: int | None = None
 ) -> AsyncIterator[Row]:
     """The rows of every page, or the first `limit`. `fetch` takes the cursor to start after."""
-    after, given = None, 0
+    after, yielded = None, 0
     while True:
         page = await fetch(after)
         for row in page.rows:
-            if given == limit:
+            if yielded == limit:
                 return
-            given += 1
+            yielded += 1
             yield row
-        if (after := page.next) is None or given == limit:
+        if (after := page.next) is None or yielded == limit:
             return
 
 
 async def all_rows(
     page: Callable[..., Awaitable[Page[Row]]], limit: int | None = None, *, page_size: int
 ) -> list[Row]:
-    """Or the first `limit`. `page` is one of the service's `page` methods, with its filters."""
+    """A list of all rows, or the first `limit`. `page` is a `page` method, with filters bound."""
     size = min(limit or page_size, page_size)
     return [row async for row in every_row(lambda after: page(after=after, limit=size), limit)]

@@ -25,7 +25,7 @@ class _Project(Outcome):
 
 
 class Projects:
-    """Wherever `folder` is None, it is the working folder."""
+    """In every method, `folder` defaults to the working folder."""
 
     def __init__(self, session: Session, settings: Settings) -> None:
         self._session = session
@@ -38,8 +38,8 @@ class Projects:
         """
         if named := self._settings.project or (_DEMO_PROJECT if self._settings.demo else None):
             return as_topic(named) or GENERAL
-        origin, checkout = await asyncio.to_thread(_look_at, folder)
-        # Reading a long history is slow, and a remote that is recorded makes it needless.
+        origin, checkout = await asyncio.to_thread(_read_checkout, folder)
+        # Reading a long git history is slow, and is not needed if the remote is recorded.
         if checkout.remotes and (found := await self._find(checkout)).recorded:
             return found.topic
         checkout.first_commits = await asyncio.to_thread(_first_commits, origin)
@@ -54,7 +54,7 @@ class Projects:
         Otherwise the rules that it leaves in the file would pass for the repository's own.
         """
         if not self._settings.demo:
-            origin, checkout = await asyncio.to_thread(_look_at, folder)
+            origin, checkout = await asyncio.to_thread(_read_checkout, folder)
             if not (checkout.remotes and (await self._find(checkout)).recorded):
                 checkout.first_commits = await asyncio.to_thread(_first_commits, origin)
             await self._record(checkout, syncing_as=topic)
@@ -63,7 +63,7 @@ class Projects:
         return await self._session.read("find_project", _Project, checkout=checkout)
 
     async def _record(self, checkout: _Checkout, syncing_as: str | None = None) -> str | None:
-        """None if nothing was recorded. A store that takes no writes still gives its rules."""
+        """The recorded topic, or None. A refusal is no error, since the rules can still be read."""
         if not (checkout.remotes or checkout.first_commits) or self._session.refusal("member"):
             return None
         try:
@@ -82,7 +82,7 @@ def as_topic(project: str) -> str:
     return unicodedata.normalize("NFC", " ".join(project.split())).upper()
 
 
-def _look_at(folder: Path | None) -> tuple[Path, _Checkout]:
+def _read_checkout(folder: Path | None) -> tuple[Path, _Checkout]:
     from console import projects  # most runs need no project, and start sooner without this
 
     root = projects.checkout_root(folder or Path.cwd())

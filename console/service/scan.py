@@ -18,7 +18,7 @@ from console.similarity.word_vectors import WordEmbedder
 
 # With fewer new lessons than this share of the placed ones, asking the store for the neighbours of
 # each is quicker than fetching every cluster's leader.
-_FEW = 1 / 1000
+_FEW_NEW_SHARE = 1 / 1000
 
 
 async def scan(
@@ -100,9 +100,9 @@ class _Scan:
         return unreadable
 
     async def place(self, *, by_words: bool, only: set[str] | None = None) -> None:
-        """`only` leaves a lesson that arrived after the embedding step for the next scan."""
+        """Put lessons in clusters. `only` skips those that arrived after the embedding step."""
         clusterer = Clusterer(by_words=by_words)
-        few = self._plan.unscanned - self.compared <= self._plan.placed * _FEW
+        few = self._plan.unscanned - self.compared <= self._plan.placed * _FEW_NEW_SHARE
         has_leaders = False
         async for page in self._store.unscanned(by_words):
             if not (items := [item for item in page if only is None or item.id in only]):

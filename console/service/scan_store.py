@@ -82,7 +82,7 @@ class ScanStore:
         self._model = model
 
     async def prepare(self, revision: str | None = None, *, switch: bool = False) -> ScanPlan:
-        """One step of clearing what is out of date. Call it until the plan is `ready`."""
+        """Clear some out-of-date scan results. Call it until the plan is `ready`."""
         return await self._write(
             "prepare_scan", ScanPlan, model_revision=revision, switch_model=switch
         )

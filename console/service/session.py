@@ -37,14 +37,14 @@ class Session:
         self._identity: Identity | None = None
 
     async def identity(self) -> Identity:
-        return self._identity or self._recognise(
-            await self._ask("tb_whoami", Identity, {}, self.patience)
+        return self._identity or self._accept_identity(
+            await self._call_rpc("tb_whoami", Identity, {}, self.patience)
         )
 
     async def pulse(self) -> Pulse:
-        """Asked once, since whoever polls will ask again. It also keeps the known role fresh."""
-        pulse = await self._ask("get_pulse", Pulse, {}, 0)
-        self._recognise(pulse)
+        """This is not retried, since the caller polls anyway. It also refreshes the known role."""
+        pulse = await self._call_rpc("get_pulse", Pulse, {}, 0)
+        self._accept_identity(pulse)
         return pulse
 
     def refusal(self, needs: Role) -> LessondeskError | None:
@@ -70,7 +70,7 @@ class Session:
         await self.identity()
         if refusal := self._role_refusal(needs):
             raise refusal
-        return await self._ask(rpc, reply, parameters, self.patience)
+        return await self._call_rpc(rpc, reply, parameters, self.patience)
 
     async def write(
         self,
@@ -85,12 +85,12 @@ class Session:
         """Every try carries one request id, so a lost reply never makes a write count twice."""
         await self.require(needs)
         parameters["request_id"] = request_id or str(uuid.uuid4())
-        return await self._ask(rpc, reply, parameters, self.patience)
+        return await self._call_rpc(rpc, reply, parameters, self.patience)
 
     async def close(self) -> None:
         await self._transport.close()
 
-    def _recognise(self, identity: Identity) -> Identity:
+    def _accept_identity(self, identity: Identity) -> Identity:
         """A newer store is fine while it serves this client. An older one is never used."""
         self._identity = None
         if identity.schema_version > SCHEMA_VERSION:
@@ -110,7 +110,7 @@ class Session:
             f"Your role is {self._identity.role}; ask an admin.",
         )
 
-    async def _ask(
+    async def _call_rpc(
         self, rpc: str, reply: type[Reply], parameters: dict[str, Any], patience: float
     ) -> Reply:
         sent = {f"p_{name}": _storable(name, v) for name, v in parameters.items() if v is not None}
@@ -135,7 +135,7 @@ class Session:
 
 
 def _storable(name: str, value: Any) -> Any:
-    """The value as JSON data. Postgres cannot hold NUL or half a character, nor say where."""
+    """The value as JSON data. Postgres refuses NUL and surrogates without saying where."""
     if isinstance(value, BaseModel):
         value = value.model_dump(exclude_none=True)
     if isinstance(value, str) and (found := _UNSTORABLE.search(value)):

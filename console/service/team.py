@@ -48,7 +48,7 @@ class Team:
         return (await self._session.read("list_keys", Keys)).keys
 
     async def add_agent_key(self, agent: str, role: str | None = None) -> NewKey:
-        """A further key of the caller's, never above member. It replaces one of the same name."""
+        """Make a key for the caller's agent, never above member. It replaces one of that name."""
         return await self._with_new_key("add_agent_key", "viewer", agent=agent, role=role)
 
     async def revoke_agent_key(self, agent: str, member: str | None = None) -> Outcome:

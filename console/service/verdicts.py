@@ -7,7 +7,7 @@ from functools import lru_cache
 from console.service.models import Match, Submission
 from console.similarity.verdicts import judge
 
-# A console reads the same page again whenever anyone changes anything.
+# Verdicts are cached, since a console reads its page again whenever anyone changes anything.
 judged = lru_cache(maxsize=512)(judge)
 
 
@@ -21,17 +21,17 @@ def add_verdicts(matches: Iterable[Match], text: str) -> None:
 
 
 async def judge_submissions(submissions: Iterable[Submission]) -> None:
-    """In a thread, since a page of long texts would hold up the console's keys."""
+    """Judges in a thread, since a page of long texts would freeze the console."""
 
     def judge_each() -> None:
         for submission in submissions:
             add_verdicts(submission.matches, submission.meaning)
-            _sharpen_why(submission)
+            _add_verdict_to_why(submission)
 
     await asyncio.to_thread(judge_each)
 
 
-def _sharpen_why(submission: Submission) -> None:
+def _add_verdict_to_why(submission: Submission) -> None:
     """The store can say that a text is close to a lesson, but not whether it contradicts that."""
     why, match = submission.why, submission.previewed
     if match is None:

@@ -49,7 +49,7 @@ class Writing:
         occurrence: str | None = None,
         queue: bool = False,
     ) -> Changed:
-        """With `revision`, the edit is refused if the lesson has moved on from it."""
+        """With `revision`, the edit is refused unless the lesson is still at that revision."""
         await self._session.require("member")
         text = await self._edited_text(lesson, changes)
         reply = await self._session.write(
@@ -67,13 +67,13 @@ class Writing:
         return reply
 
     async def _topic_of(self, draft: Draft) -> str | None:
-        """A rule in the default topic would reach no project."""
+        """A rule with no topic gets the project's, since in GENERAL it would reach no project."""
         if draft.topic or (draft.kind or "").strip().lower() != "rule":
             return draft.topic
         return await self._projects.topic()
 
     async def _edited_text(self, lesson: str, changes: Draft) -> str | None:
-        """What the lesson will say, or None when that stays as it is."""
+        """The lesson's text after the changes, or None if they leave the text alone."""
         if (changes.title, changes.body, changes.recommendation) == (None, None, None):
             return None
         current = await self._session.read("get_lesson", LessonStory, lesson=lesson)

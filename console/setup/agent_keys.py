@@ -1,4 +1,4 @@
-"""The key that `setup` makes for an agent. It is kept with the user's data, in no project."""
+"""The key that `setup` makes for an agent. It is kept with the user's data, not in a project."""
 
 import re
 import socket
@@ -22,7 +22,7 @@ def key_file(agent: str) -> Path:
 
 
 def as_agent(settings: Settings, agent: str) -> Settings:
-    """With the agent's key in place of the user's, which is never fallen back on."""
+    """The settings with the agent's key. The user's own key is never used as a fallback."""
     refuse_demo(settings)
     path = key_file(agent)
     api_key, address = read_key_or_code(read_text(path) if path.exists() else "")
@@ -42,14 +42,14 @@ def refuse_demo(settings: Settings) -> None:
 
 
 async def ensure_key(service: Service, agent: str) -> bool:
-    """False if the agent's key still works. A new one would shut out its running processes."""
+    """Make a key and return True, unless the old one works: running agents still use that."""
     if await _has_key(service, agent):
         return False
-    # A key replaces one of the same name, and the user's other machines must keep theirs.
+    # The name includes the host, or this key would replace those of the user's other machines.
     made = await service.team.add_agent_key(f"{agent}@{socket.gethostname()[:50]}")
     path = key_file(agent)
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    # An agent's process may not inherit the environment that named the store.
+    # Save the address too, since an agent may not inherit the variables that name the store.
     is_embedded = service.settings.store_backend == "embedded"
     write_atomic(path, (not is_embedded and made.join_code) or made.api_key, mode=0o600)
     return True

@@ -70,7 +70,7 @@ _Step = tuple[int, Callable[[], Awaitable[object]]]
 
 
 async def seed(service: Service, owner: Connection) -> None:
-    """`service` is that of the admin `lead`, in a team with nothing else in it."""
+    """`service` must use the key of the admin `lead`, in an empty team."""
     data = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
     sample = _Sample.model_validate(tomllib.loads(data))
     # When each step began, and how far back it belongs. The team itself is older than them all.
@@ -97,7 +97,7 @@ class _Team:
 
     def steps(self, sample: _Sample) -> Iterator[_Step]:
         for lesson in sample.lessons:
-            yield from ((days * 24, call) for days, call in self._life_of(lesson))
+            yield from ((days * 24, call) for days, call in self._lesson_steps(lesson))
         for source, relation, target, reason in sample.links:
             yield (
                 48,
@@ -106,8 +106,8 @@ class _Team:
         for submission in sample.submissions:
             yield submission.hours, partial(self._submit, submission)
 
-    def _life_of(self, lesson: _Lesson) -> Iterator[_Step]:
-        """In days. Votes and occurrences are spread between its writing and yesterday."""
+    def _lesson_steps(self, lesson: _Lesson) -> Iterator[_Step]:
+        """Steps in days ago. Votes and occurrences are spread from its writing to yesterday."""
 
         def spread(count: int) -> list[int]:
             return [max(1, lesson.days * (count - n) // (count + 2)) for n in range(count)]
@@ -131,7 +131,7 @@ class _Team:
             yield lesson.days - 1, act("reviewer", "remove", lesson.removed)
 
     async def _write(self, lesson: _Lesson) -> None:
-        """What the guard holds is let in by an admin, which is how repeats get into a store."""
+        """An admin approves any write that the guard holds, which gives the demo its duplicates."""
         draft, writing = _draft(lesson), self.members[lesson.by].writing
         draft.body = lesson.was or lesson.body
         lesson_id = (await writing.remember(draft)).id

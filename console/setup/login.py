@@ -1,4 +1,4 @@
-"""Keeping a key, once its store has said that it is good."""
+"""Saving a key, after its store has accepted it."""
 
 import os
 from pathlib import Path
@@ -12,11 +12,13 @@ from console.setup.connect import embedded_store, open_service, remote_address
 
 
 async def log_in(settings: Settings, pasted: str, say: Say) -> tuple[Identity, Path]:
-    """Who the key is, and the file that now holds it. A key that is refused changes nothing."""
+    """Returns whose key it is, and the file it was saved in. A refused key changes nothing."""
     api_key, address = read_key_or_code(pasted)
     if not api_key:
         raise LessondeskError("invalid", "No key was given", "Paste a join code or a key.")
-    changes = _way_to(address or _configured_address(settings), settings) | {"api_key": api_key}
+    changes = _settings_for(address or _configured_address(settings), settings) | {
+        "api_key": api_key
+    }
     trial = settings.model_copy(update={**as_settings(changes), "lessons_file": None})
     async with open_service(trial, say, create=embedded_store(trial).exists) as service:
         identity = await service.session.identity()
@@ -46,7 +48,7 @@ def _configured_address(settings: Settings) -> Address:
     return Address(backend="postgres", database_url=store.client_url)
 
 
-def _way_to(address: Address, settings: Settings) -> dict[str, str | None]:
+def _settings_for(address: Address, settings: Settings) -> dict[str, str | None]:
     """The settings to save. The user's own store stays embedded, so that it starts by itself."""
     store = embedded_store(settings)
     if store.exists and address.database_url == store.client_url:

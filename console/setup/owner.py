@@ -16,7 +16,7 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 
 @contextmanager
 def connect_as_owner(url: str) -> Iterator[Connection]:
-    """In autocommit. Whatever Postgres raises inside becomes a `LessondeskError`."""
+    """Connects in autocommit. A Postgres error inside the block becomes a `LessondeskError`."""
     try:
         connection = psycopg.connect(
             url, autocommit=True, connect_timeout=10, client_encoding="utf8", prepare_threshold=None
@@ -32,7 +32,7 @@ def connect_as_owner(url: str) -> Iterator[Connection]:
 
 @contextmanager
 def in_schema(owner: Connection) -> Iterator[None]:
-    """A transaction in which the private tables and helpers are found as the RPCs find them."""
+    """A transaction with the RPCs' search path, so that private tables and helpers are found."""
     with owner.transaction():
         [(path,)] = owner.execute(
             """select substr(setting, length('search_path=') + 1)
@@ -51,7 +51,7 @@ def in_schema(owner: Connection) -> Iterator[None]:
 
 
 def stored_version(owner: Connection) -> int:
-    """0 where the schema was never installed."""
+    """The schema's version, or 0 if it was never installed."""
     [(installed,)] = owner.execute("select to_regclass('lessondesk.migrations') is not null")
     if not installed:
         return 0
@@ -60,7 +60,7 @@ def stored_version(owner: Connection) -> int:
 
 
 def migrate(owner: Connection) -> None:
-    """All of it or none."""
+    """Install or upgrade the schema, in one transaction."""
     try:
         owner.execute(install_script().encode())
     except psycopg.Error:
@@ -86,7 +86,7 @@ def create_team(owner: Connection, team: str, admin: str, api_key: str | None = 
 
 
 def rekey_admin(owner: Connection, admin: str | None = None, team: str | None = None) -> NewKey:
-    """Without a name, the only admin there is."""
+    """Give an admin a new key. The name may be left out if there is only one admin."""
     api_key = new_key()
     with in_schema(owner):
         [(member,)] = owner.execute(

@@ -15,7 +15,7 @@ _ORIGIN = "Team Brain"
 
 
 def copy_team_brain(owner: Connection, source: Source) -> TeamBrainCopy:
-    """Each of its teams becomes one here, whole or not at all. A second run adds what is new."""
+    """Copies each team in one transaction. A second run adds what is new."""
     copy = TeamBrainCopy(missing=source.missing)
     for team in list(source.rows("teams")):
         with in_schema(owner):
@@ -143,7 +143,7 @@ class _TeamCopy:
         return submission
 
     def _revision_seen(self, memory: str, submission: Row) -> int | None:
-        """None if the memory has changed since, so that approval stops until an admin reads it."""
+        """None if the memory changed after queueing, so an admin must read it before approving."""
         changed_at, queued_at = self._changed_at.get(memory), submission.get("created_at")
         if changed_at and queued_at and _time(changed_at) > _time(queued_at):
             return None

@@ -15,7 +15,7 @@ Row = dict[str, Any]
 
 
 class Table(NamedTuple):
-    """Without a needed column the table is of no use. Without a wanted one a default serves."""
+    """A table that lacks a `needed` column is skipped. A `wanted` column has a default."""
 
     needed: str
     wanted: str
@@ -46,7 +46,7 @@ class Source:
     def __init__(self, connection: Connection) -> None:
         self.missing: list[str] = []
         self._connection = connection
-        self._columns = {table: self._survey(table) for table in _TABLES}
+        self._columns = {table: self._readable_columns(table) for table in _TABLES}
         if not all(self._columns[table] for table in _ESSENTIAL):
             raise LessondeskError(
                 "not_team_brain",
@@ -55,7 +55,7 @@ class Source:
             )
 
     def rows(self, table: str, team: str | None = None) -> Iterator[Row]:
-        """As JSON, oldest first."""
+        """The table's rows as JSON, oldest first."""
         columns = self._columns[table]
         if not columns:
             return
@@ -78,7 +78,7 @@ class Source:
         with self._connection.cursor(name="team_brain") as cursor:
             yield from (row for (row,) in cursor.execute(query, {"team": team}))
 
-    def _survey(self, table: str) -> list[str]:
+    def _readable_columns(self, table: str) -> list[str]:
         found = self._connection.execute(
             """select attname from pg_attribute
                where attrelid = to_regclass(%s) and attnum > 0 and not attisdropped""",
@@ -118,6 +118,6 @@ def open_team_brain(url: str) -> Iterator[Source]:
     with connection:
         connection.read_only = True
         connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
-        # For a role that row security would show only some rows, this makes it an error instead.
+        # If row security would hide some rows from this role, fail instead of copying only a part.
         connection.execute("set local row_security = off")
         yield Source(connection)

@@ -1,4 +1,4 @@
-"""Cuts an import into calls that each fit the store's three seconds."""
+"""Cuts an import into calls that each end within the store's three-second timeout."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

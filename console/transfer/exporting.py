@@ -1,4 +1,4 @@
-"""Writing the store to a file, which takes the place of an older one only when it is complete."""
+"""Writing the store to a file. An older file is replaced only once the new one is complete."""
 
 import gzip
 import json
@@ -17,7 +17,7 @@ from console.transfer.formats import export_format, table
 from console.transfer.source import open_source
 
 Progress = Callable[[int], None]
-"""Told how many records are written."""
+"""A callback that takes the number of records written so far."""
 
 
 async def export_file(

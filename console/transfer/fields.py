@@ -1,4 +1,4 @@
-"""From a loose record, under whatever names its source uses, to a lesson row."""
+"""Turns a record from any source, whatever it calls its fields, into a lesson row."""
 
 import hashlib
 import math
@@ -135,8 +135,9 @@ class RowMaker:
             fields = self._fields(record, place)
         except BadRowError as error:
             return Skipped(place=place, reason=str(error))
-        # Two projects may well keep the same rule or lesson, and each needs its own. The topic
-        # that an import gives to a whole file is no part of a lesson, or another would double it.
+        # Two projects may have the same rule or lesson, so the topic is part of the key. The
+        # default topic for the whole file is not, or importing it under another topic would add
+        # every lesson again.
         if fields.get("kind") == "rule":
             fields.setdefault("topic", self._rule_topic)
         key = self._key(fields)
@@ -188,7 +189,7 @@ class RowMaker:
 
 
 def _refuse_unnamed_text(record: Mapping[str, Any], rest: Mapping[str, str], title: str) -> None:
-    """A title must not stand in for a text that is there under a name that we do not know."""
+    """Refuse a row whose text seems to be in an unknown column, rather than use its title."""
     for name in rest.values():
         value = record[name]
         if isinstance(value, str) and len(value) > len(title) and len(value.split()) > 3:

@@ -221,7 +221,7 @@ async def test_another_keys_waiting_vote_never_becomes_the_admins_unasked(
     come_back(gateway)
     report = await mirrored.session.file.sync()
     assert (report.replayed, report.waiting, entry(path, NODE)["upvotes"]) == (0, 1, 2)
-    assert (await mirrored.session.file.sync(anyones=True)).replayed == 1
+    assert (await mirrored.session.file.sync(all_keys=True)).replayed == 1
     assert ((await mirrored.lessons.get(NODE)).upvotes, entry(path, NODE)["upvotes"]) == (2, 2)
 
 

@@ -71,7 +71,7 @@ async def test_a_scan_with_nothing_changed_fetches_no_leader(team, with_model, m
 @pytest.mark.parametrize("model", ["none", MODEL])
 @pytest.mark.parametrize("few", [0, 1])
 async def test_a_later_scan_compares_only_what_is_new(team, model, few, monkeypatch):
-    monkeypatch.setattr(scanning, "_FEW", few)
+    monkeypatch.setattr(scanning, "_FEW_NEW_SHARE", few)
     admin = team.service(team.keys["lead"], embedding_model=model)
     repeats = {await team.write(LINT), await team.write(LINT_AGAIN)}
     namesakes = {await team.write("Rotate the signing keys", title="Weekly chores")}

@@ -66,7 +66,7 @@ def postgrest_program():
 def wait_for(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
+        assert time.monotonic() < deadline, f"the condition was still false after {seconds} s"
         time.sleep(0.02)
     return result
 

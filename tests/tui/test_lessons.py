@@ -120,7 +120,7 @@ async def test_search_shows_the_parts_of_the_score(admin, older, lesson):
         assert titles(desk) == ["Pinning"]
         await desk.sees("Why it was found", "words", "recency")
         await desk.press("/", "ctrl+u", *"zebra", "enter")
-        await desk.sees("Nothing is about that")
+        await desk.sees("No lesson matches this search")
 
 
 async def test_sort_changes_the_order(admin, older, lesson):

@@ -41,7 +41,7 @@ async def prompt() -> dict[str, Any]:
     except LessondeskError as error:
         if error.code not in ("unavailable", "schema_missing"):
             raise
-        notice(f"Only the rules in {RULES_PATH} are given, unchecked. {error}")
+        notice(f"Giving only the rules in {RULES_PATH}, not checked against the store. {error}")
         file = read_rules(rules_root(settings(), Path.cwd()) / RULES_PATH)
         lessons, reachable = [], False
     briefing = Briefing(file.passages(), [lesson_passage(lesson) for lesson in lessons])
@@ -55,8 +55,8 @@ async def setup(
 ) -> SetUp:
     """Connect a coding agent: add the MCP server, and Claude Code's hooks, to this project.
 
-    What is in the settings stays. The agent gets a key of its own, at most a member's, which is
-    kept with your data and never in the project.
+    Existing settings stay. The agent gets its own key, with the member role at most. The key is
+    kept with your data, never in the project.
 
     Examples:
         lessondesk setup

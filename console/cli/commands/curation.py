@@ -1,4 +1,4 @@
-"""Commands that change one lesson's standing."""
+"""Commands that vote on, rate, link, retire, remove and restore a lesson."""
 
 from typing import Annotated, Any, Literal
 
@@ -14,8 +14,8 @@ from console.service.client import Service
 from console.service.models import Changed, Feedback, Linked, Relation
 from console.text import counted, short_id, text_key
 
-Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The lesson that the link leaves.")]
-Target = Annotated[str, typer.Argument(metavar="TARGET", help="The lesson that it leads to.")]
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help="Where the link starts.")]
+Target = Annotated[str, typer.Argument(metavar="TARGET", help="Where the link ends.")]
 
 
 async def vote(
@@ -67,7 +67,7 @@ async def rate(
 
 async def reinforce(
     lesson: LessonName,
-    ref: Annotated[str, typer.Argument(metavar="REF", help="Names the incident, as a bug's key.")],
+    ref: Annotated[str, typer.Argument(metavar="REF", help="The incident, such as a bug's key.")],
 ) -> Changed:
     """Count one more occurrence of a lesson, which also wakes a dormant one.
 
@@ -93,7 +93,7 @@ async def link(
             help="references, depends_on, supersedes, contradicts, part_of, derived_from, causes.",
         ),
     ] = "references",
-    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why they belong.")] = None,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why they are linked.")] = None,
 ) -> Linked:
     """Link one lesson to another. Search results carry their links.
 
@@ -102,7 +102,7 @@ async def link(
     """
     async with connect() as service:
         linked = await service.curation.link(source, target, relation, reason)
-    report(linked, None if linked.event_id else "They are already linked so.")
+    report(linked, None if linked.event_id else "That link already exists.")
     return linked
 
 
@@ -168,10 +168,12 @@ async def remove(
         found = await service.lessons.get(lesson)
         name = named(found)
         # The store refuses the title of a lesson that was merged into this one.
-        leads_here = text_key(lesson) in (text_key(merged.title) for merged in found.merged)
+        names_merged_lesson = text_key(lesson) in (
+            text_key(merged.title) for merged in found.merged
+        )
         if found.state != "removed":
             confirm(f"Remove {name}?")
-        removed = await service.curation.remove(lesson if leads_here else found.id, reason)
+        removed = await service.curation.remove(lesson if names_merged_lesson else found.id, reason)
     if removed.pending_id and removed.result == "pending_submitted":
         report(removed, f"Asked an admin to remove {name}: request {short_id(removed.pending_id)}.")
         return removed

@@ -26,7 +26,7 @@ def start(
         typer.Option("--share/--no-share", help="Let this machine's other users connect, or not."),
     ] = None,
 ) -> dict[str, Any]:
-    """Start the embedded store, making it if need be. Any command does so by itself.
+    """Start the embedded store, making it if needed. Other commands do this automatically.
 
     With --share other Unix users can connect, each with a key of their own, until --no-share.
 

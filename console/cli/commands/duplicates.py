@@ -26,7 +26,7 @@ _PAGE = 100
 async def scan(limit: Limit = None) -> dict[str, Any]:
     """Compare what has changed since the last scan, and update the clusters. For admins.
 
-    It can be stopped at any time, and goes on from there. --limit bounds the clusters of --json.
+    You can stop it at any time, and the next scan carries on. --limit caps the clusters in --json.
 
     If your embedding_model is not the team's, it becomes the team's, and every lesson is embedded
     again. With "none", the scan is by words and the team's model stays.

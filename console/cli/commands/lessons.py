@@ -122,13 +122,13 @@ async def list_lessons(
     ] = None,
     dormant: Annotated[bool, typer.Option("--dormant", help="Only dormant ones.")] = False,
     trusted: Annotated[bool, typer.Option("--trusted", help="Only those in prompts.")] = False,
-    everyones: Annotated[
+    only_global: Annotated[
         bool, typer.Option("--global", help="The global lessons, not the team's.")
     ] = False,
     created_after: After = None,
     updated_after: After = None,
 ) -> dict[str, Any]:
-    """List lessons: all that fit, unless --limit is given.
+    """List lessons: all that match, unless --limit is given.
 
     Examples:
         lessondesk list --category testing --sort weakest
@@ -148,13 +148,13 @@ async def list_lessons(
         confidence_below=confidence_below,
         dormant=dormant or None,
         trusted=trusted or None,
-        scope="global" if everyones else None,
+        scope="global" if only_global else None,
         created_after=created_after,
         updated_after=updated_after,
     )
     async with connect() as service:
         lessons = await all_rows(partial(service.lessons.page, where, sort), limit, page_size=_PAGE)
-    empty = "No lesson fits."
+    empty = "No lesson matches."
     if where == LessonFilter():
         empty = (
             "No lessons yet. Write one with `lessondesk remember`, or `lessondesk import` a file."

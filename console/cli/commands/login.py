@@ -1,4 +1,4 @@
-"""Saying who you are, and asking."""
+"""`login` saves your key, and `whoami` shows whose key is in use."""
 
 import os
 from typing import Annotated, Any
@@ -11,7 +11,7 @@ from console.cli.output import facts, notice, say
 from console.cli.store import connect
 from console.setup.login import log_in
 
-_OVERRIDING = ("API_KEY", "BACKEND")
+_VARIABLES_THAT_OVERRIDE_LOGIN = ("API_KEY", "BACKEND")
 
 
 async def login(
@@ -28,7 +28,7 @@ async def login(
     """
     if misplaced not in (None, ["-"]):
         raise usage_error(
-            "login takes no argument, since other users can read those",
+            "login takes no argument, since other users can see a command's arguments",
             "Run it alone and paste at the prompt, or pipe the code in.",
         )
     if (given := settings()).demo:
@@ -36,7 +36,7 @@ async def login(
     identity, path = await log_in(given, secret("Join code or key: "), notice)
     say(f"Logged in to {identity.team_name} as {identity.display_name} ({identity.role}).")
     say(f"Saved in {path}, which only you can read.")
-    for name in _OVERRIDING:
+    for name in _VARIABLES_THAT_OVERRIDE_LOGIN:
         if os.environ.get(f"LESSONDESK_{name}"):
             notice(f"LESSONDESK_{name} is set, and overrides what was saved.")
     return dict(identity) | {"config_file": path}

@@ -125,24 +125,24 @@ async def watch(
     """
     refuse_if_read_only()
     if current().json and not once:
-        raise usage_error("--json needs --once here", "A watch has no end to report at.")
+        raise usage_error("--json needs --once here", "Without it the command never ends.")
     watcher = feedback_watch(settings(), Path.cwd())
     looked_at = previous = watcher.stamp()
-    first = await _look(watcher)
+    first = await _check_feedback(watcher)
     if once:
         return first
     notice("Watching the feedback files. Ctrl-C stops it.")
     while True:
         await asyncio.sleep(_POLL_SECONDS)
         stamp = watcher.stamp()
-        # A file must be at rest: an editor empties it for a moment when it saves.
+        # Wait until the files stop changing: an editor empties one for a moment when it saves.
         if stamp == previous and stamp != looked_at:
             looked_at = stamp
-            await _look(watcher)
+            await _check_feedback(watcher)
         previous = stamp
 
 
-async def _look(watcher: FeedbackWatch) -> dict[str, Any]:
+async def _check_feedback(watcher: FeedbackWatch) -> dict[str, Any]:
     noticed, synced = watcher.look(), None
     for news in noticed:
         say(news.sentence)

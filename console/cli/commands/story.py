@@ -8,7 +8,11 @@ from console.cli.wording import dotted, link_line, when, whole_text
 from console.service.models import LessonStory
 from console.text import counted, short_id
 
-_LEDGER = (Column("When", tone="faint"), Column("Who"), Column("What", wide=True, wrap=True))
+_HISTORY_COLUMNS = (
+    Column("When", tone="faint"),
+    Column("Who"),
+    Column("What", wide=True, wrap=True),
+)
 
 
 async def show(lesson: LessonName) -> LessonStory:
@@ -39,7 +43,9 @@ async def show(lesson: LessonName) -> LessonStory:
             say(whole_text(revision), indent=2)
     if story.history:
         heading("History")
-        table(_LEDGER, [(when(entry.at), entry.who, entry.what) for entry in story.history])
+        table(
+            _HISTORY_COLUMNS, [(when(entry.at), entry.who, entry.what) for entry in story.history]
+        )
     return story
 
 

@@ -68,7 +68,7 @@ async def import_file(
                     "Checking" if dry_run else "Importing", done, total
                 ),
             )
-        # Recorded only now, since an export may bring the repository's own record.
+        # The project is recorded after the import, since an export may bring its own record of it.
         if imported.added and not dry_run and await Rules(service).in_force(project):
             await service.projects.topic()
     report_import(imported, "Would add" if dry_run else "Added")
@@ -91,7 +91,7 @@ async def export_file(
 ) -> dict[str, Any]:
     """Write every record as JSON Lines, which `import` restores; or the live lessons as CSV.
 
-    Neither holds a key. It asks before it replaces a file that is no earlier export.
+    Neither holds a key. It asks before it replaces a file that is not an earlier export.
 
     Examples:
         lessondesk export team.jsonl.gz
@@ -121,7 +121,7 @@ async def export_file(
 
 async def sync(
     adopt: Annotated[
-        bool, typer.Option("--adopt", help="Also send, as yours, what waits under another key.")
+        bool, typer.Option("--adopt", help="Also send other keys' offline actions, as yours.")
     ] = False,
 ) -> Synced:
     """Bring the store and the file named by `lessons_file` into step.
@@ -138,7 +138,7 @@ async def sync(
             raise LessondeskError(
                 "bad_setting", "No lessons file is set", "Set lessons_file, or pass --lessons-file."
             )
-        synced = await service.session.file.sync(anyones=adopt)
+        synced = await service.session.file.sync(all_keys=adopt)
     _report_sync(synced)
     return synced
 

@@ -25,7 +25,7 @@ Occurrence = Annotated[
 ]
 Queue = Annotated[bool, typer.Option("--queue", help="Send it to the inbox for review.")]
 
-_HOLDS = {
+_HOLD_REASONS = {
     "semantic_duplicate": "it is close to a lesson in the store",
     "previously_declined": "a text like it was declined before",
     "source_ref_override": "its source ref belongs to another author's lesson",
@@ -149,7 +149,7 @@ async def edit(
             raise
     stored = {
         "changed": f"Edited {named(reply)}; it is at revision {reply.revision}.",
-        "unchanged": f"{named(reply)} already reads so.",
+        "unchanged": f"{named(reply)} already says that.",
     }
     _report(reply, stored.get(reply.result), reply.edited(changes), occurrence)
     return reply
@@ -158,7 +158,7 @@ async def edit(
 def _report(
     reply: Remembered | Changed, stored: str | None, sent: Wording, occurrence: str | None
 ) -> None:
-    """`stored` says what became of a text that was neither queued nor held."""
+    """`stored` is the sentence to print if the text was neither queued nor held."""
     if stored:
         say(stored)
         print_related(reply.related)
@@ -179,7 +179,7 @@ def _report_hold(reply: Guarded, sent: Wording) -> None:
     reason = reply.conflict_reason or "semantic_duplicate"
     say(
         Toned("Held", "warning"),
-        f", not stored: {_HOLDS.get(reason, reason)}.",
+        f", not stored: {_HOLD_REASONS.get(reason, reason)}.",
     )
     for match in reply.matches[:1]:
         print_match(match, sent)

@@ -16,7 +16,7 @@ class Model(BaseModel):
 
 
 class Page(Model, Generic[Row]):
-    """Some rows of a list. `next` asks for the rows after them, and is None at the end."""
+    """Some rows of a list. `next` is the cursor for the next page, and is None at the end."""
 
     next: str | None = None
 

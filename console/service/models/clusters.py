@@ -40,7 +40,7 @@ class ScanProgress(Model):
 
 
 class ScanReport(Model):
-    """`model` is the one that the scan had. `switched_from` is the team's, if this replaced it."""
+    """`model` is the scan's model. `switched_from` is the team's old one, if it was replaced."""
 
     mode: Literal["hybrid", "words"]
     model: str | None = None

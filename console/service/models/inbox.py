@@ -1,4 +1,4 @@
-"""What waits for an admin, and what became of it."""
+"""The inbox's submissions, and the decisions on them."""
 
 from datetime import datetime
 from typing import Any, Literal, Self
@@ -72,7 +72,7 @@ class Submission(Labels, Wording):
     approval: Approval | None = None
     """None once the row is decided."""
     decisions: dict[str, str] = {}
-    """Those that this key may take, each with what it does."""
+    """The decisions that this key may take, each with what it does."""
     choices: list[str | None] = []
     """The matches that approval could replace. None stands for replacing nothing."""
 
@@ -92,12 +92,12 @@ class Submission(Labels, Wording):
 
     @property
     def as_approved(self) -> Self:
-        """With the title and labels that approval would store."""
+        """This submission with the title and labels that approval would store."""
         return self.model_copy(update=self.approval.result if self.approval else {})
 
     @property
     def label(self) -> str:
-        """One word for why it is here."""
+        """One word for why it is in the inbox."""
         return self.why.label
 
     def _match(self, lesson_id: str | None) -> Match | None:

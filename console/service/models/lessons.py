@@ -41,7 +41,7 @@ class Wording(Model):
         return not " ".join(self.body.split()).startswith(self.title.removesuffix("…"))
 
     def edited(self, changes: "Draft") -> "Wording":
-        """What it would say after these changes. A derived title is left for the store to make."""
+        """The wording after these changes. A derived title is left for the store to make."""
         derived = {} if self.has_own_title else {"title": ""}
         given = changes.model_dump(include=set(Wording.model_fields), exclude_none=True)
         return self.model_copy(update=derived | given)
@@ -183,7 +183,7 @@ class Happening(NamedTuple):
 
 
 class LessonStory(Lesson):
-    """A lesson with its history. Each ledger holds its latest hundred rows, newest first."""
+    """A lesson with its history. Votes, ratings and occurrences: the latest 100, newest first."""
 
     voters: int
     vouched: bool
@@ -197,7 +197,7 @@ class LessonStory(Lesson):
 
     @property
     def history(self) -> list[Happening]:
-        """Votes, ratings and occurrences in one line of time, the newest first."""
+        """Votes, ratings and occurrences in one timeline, the newest first."""
         entries = [
             Happening(v.created_at, v.direction, who(v.voter, v.agent), f"voted {v.direction}")
             for v in self.votes
@@ -234,7 +234,7 @@ class LessonStory(Lesson):
 
 
 class LessonFilter(Model):
-    """Every field that is set must fit. Times are ISO 8601, and UTC when they have no offset."""
+    """Every field that is set must match. Times are ISO 8601, and UTC when they have no offset."""
 
     state: State | Literal["all"] = "live"
     ids: list[str] | None = None

@@ -42,7 +42,7 @@ class Event(Model):
 
     @property
     def caveat(self) -> str | None:
-        """A word or two on why the summary is not the whole story."""
+        """Whether the event is undone, partly undone or unfinished. Its summary does not say."""
         if self.undone_by:
             return "undone"
         if self.group and self.group.partly_undone:
@@ -68,7 +68,7 @@ class Blocked(Model):
 
 
 class Undone(Outcome):
-    """For a group, `undone` is its row in the log, and `events` were undone whole."""
+    """For a group, `undone` is its row in the log, and `events` are those fully undone."""
 
     model_config = ConfigDict(extra="allow")
 

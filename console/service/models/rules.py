@@ -10,7 +10,7 @@ RuleAction = Literal["added", "updated", "removed", "proposed", "waiting", "kept
 
 
 class RuleChange(Model):
-    """`waiting` and `kept` entries stay as they are: one is in the inbox, the other only here."""
+    """Two actions leave the entry alone: `waiting` is in the inbox, `kept` only in the file."""
 
     action: RuleAction
     title: str

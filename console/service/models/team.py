@@ -20,7 +20,7 @@ def is_below(role: str, needed: Role) -> bool:
 
 
 class Identity(Model):
-    """Who a key is. An agent's key belongs to a member, and may have a lower role than theirs."""
+    """Whose key this is. An agent's key belongs to a member, and may have a lower role."""
 
     member_id: str
     display_name: str
@@ -40,7 +40,7 @@ class Identity(Model):
 
 
 class Pulse(Identity):
-    """Cheap to ask for. `version` rises whenever anything of the team's changes."""
+    """A cheap summary to poll. `version` rises whenever any of the team's data changes."""
 
     version: int
     pending: int
@@ -83,7 +83,7 @@ class MemberChanged(Outcome, Member):
 
 
 class NewKey(Outcome):
-    """The one time that a key is seen: the store has only its hash."""
+    """A new key. It is seen only this once, since the store keeps only its hash."""
 
     display_name: str
     agent: str | None = None

@@ -83,7 +83,7 @@ class KeyedLessons(Model):
 
 
 class FileChange(Model):
-    """A value in the local file that gave way to the store's. `state` is a whole entry's."""
+    """A value in the file that the store's replaced. The field `state` means the whole entry."""
 
     id: str
     title: str

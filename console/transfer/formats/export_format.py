@@ -1,4 +1,4 @@
-"""Our own export: a header line, one record a line, and a last line that proves it whole."""
+"""Our own export: a header line, one record a line, and a last line to show it is complete."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -30,7 +30,7 @@ def write_header(file: TextIO) -> None:
 def write_records(file: TextIO, records: Iterable[Mapping[str, Any]]) -> None:
     for record in records:
         line = json.dumps({"type": record["type"], **record}, ensure_ascii=False)
-        # JSON lets these stand raw, but some programs would break the line at them.
+        # JSON allows these characters unescaped, but some programs read them as line breaks.
         for character in "\x85\u2028\u2029":
             line = line.replace(character, f"\\u{ord(character):04x}")
         file.write(line + "\n")
@@ -45,7 +45,7 @@ def read_export(source: Source) -> Iterator[Row]:
     for place, record in json_lines(source):
         if is_header(record):
             _check_version(record.get("version"), source)
-            # One export is told from another by its time.
+            # An export is identified by its time.
             origin, ended = "export of " + ascii(record.get("exported_at")).strip("'")[:40], False
         elif isinstance(record, dict) and record.get("type") == "end":
             ended = True

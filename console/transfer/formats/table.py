@@ -24,9 +24,9 @@ COLUMNS = tuple(dict.fromkeys((*FIRST_COLUMNS, *Draft.model_fields)))
 
 _TEXT_FIELDS = frozenset({"body", "title", "recommendation"})
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
-# A formula, or the word for no value. Apostrophes before it count too, so that taking one off
-# again always gives the text back.
-_GUARDED = re.compile(r"'*([\t\r\n]|[\s\x00-\x1f]*[=+\-@＝＋－＠]|(null|NULL)\Z)")
+# Matches a cell that reads as a formula or as null. Leading apostrophes match too, so that removing
+# one on import always gives the original text.
+_NEEDS_APOSTROPHE = re.compile(r"'*([\t\r\n]|[\s\x00-\x1f]*[=+\-@＝＋－＠]|(null|NULL)\Z)")
 
 
 class Header(NamedTuple):
@@ -37,7 +37,7 @@ class Header(NamedTuple):
 
 
 def find_header(lines: Sequence[str]) -> Header | None:
-    """The fullest line that names the most fields, one a text. Titles may stand above it."""
+    """The line that names the most fields, including a text field. Titles may come before it."""
     best = None
     for number, line in enumerate(lines, 1):
         for delimiter in ",;\t":
@@ -46,7 +46,7 @@ def find_header(lines: Sequence[str]) -> Header | None:
             found = Header(number, delimiter, len(fields), sum(bool(n.strip()) for n in names))
             if fields & _TEXT_FIELDS and (best is None or found[2:] > best[2:]):
                 best = found
-        # Further down come the cells, where a sentence may happen to list field names.
+        # Stop here: the lines below are data, where a sentence may happen to list field names.
         if best and best.known > 1:
             break
     return best
@@ -75,7 +75,7 @@ def write_header(file: TextIO) -> None:
 
 
 def write_lessons(file: TextIO, lessons: Iterable[Mapping[str, Any]]) -> None:
-    rows = ([_guard(_cell(lesson.get(name))) for name in COLUMNS] for lesson in lessons)
+    rows = ([_escaped(_cell(lesson.get(name))) for name in COLUMNS] for lesson in lessons)
     csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
 
 
@@ -127,12 +127,12 @@ def _cell(value: Any) -> str:
     return str(value)
 
 
-def _guard(cell: str) -> str:
-    return "'" + cell if _GUARDED.match(cell) else cell
+def _escaped(cell: str) -> str:
+    return "'" + cell if _NEEDS_APOSTROPHE.match(cell) else cell
 
 
 def _value(cell: str) -> str | None:
-    # So Supabase's exports spell a missing value.
+    # This is how Supabase's exports write a missing value.
     if cell in ("null", "NULL"):
         return None
-    return cell[1:] if cell.startswith("'") and _GUARDED.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _NEEDS_APOSTROPHE.match(cell) else cell

@@ -276,18 +276,18 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
 
     def action_scan(self, *, asked: bool = True) -> None:
         if self.progress is None:
-            self._advance(ScanProgress(step="Starting", done=0, total=0))
+            self._show_progress(ScanProgress(step="Starting", done=0, total=0))
             self.background(self._scan(asked), "scan")
 
     async def _scan(self, asked: bool) -> None:
         try:
-            # Importing numpy on the event loop would hold up the keys.
+            # Importing numpy on the event loop would freeze the console.
             await asyncio.to_thread(import_module, "console.service.scan")
             from console.service.scan import scan
 
-            # A scan by words can break up clusters that the model found, so it waits for a key.
+            # A scan by words can break up the model's clusters, so it runs only when asked for.
             lacking = await self._lacking_model()
-            report = await scan(self.service, self._advance) if asked or not lacking else None
+            report = await scan(self.service, self._show_progress) if asked or not lacking else None
         finally:
             self.progress = None
         if report is None:
@@ -309,7 +309,7 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         team_model = (await self.service.session.identity()).embedding_model
         return None if await self.service.meaning.embedder(insist=True) else team_model
 
-    def _advance(self, progress: ScanProgress) -> None:
+    def _show_progress(self, progress: ScanProgress) -> None:
         self.progress = progress
         self.draw_bars()
 

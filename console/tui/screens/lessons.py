@@ -62,7 +62,7 @@ class LessonsScreen(BrowseScreen[Lesson]):
     def __init__(self) -> None:
         super().__init__()
         self.listing = Query()
-        self._trail: list[tuple[Query, object]] = []
+        self._back_stack: list[tuple[Query, object]] = []
 
     async def fetch(self, after: str | None) -> Paged[Lesson]:
         query, lessons = self.listing, self.service.lessons
@@ -97,7 +97,11 @@ class LessonsScreen(BrowseScreen[Lesson]):
 
     def show_empty(self) -> None:
         if not self.show_first_run():
-            title = "Nothing is about that" if self.listing.words else "No lesson fits this filter"
+            title = (
+                "No lesson matches this search"
+                if self.listing.words
+                else "No lesson matches this filter"
+            )
             ways = styled.dotted(
                 self.hint("app.back", "goes back"),
                 self.hint("lessons.filter", "changes the filter"),
@@ -116,16 +120,16 @@ class LessonsScreen(BrowseScreen[Lesson]):
     def ask(self, query: Query, *, remember: bool = False) -> None:
         """With `remember`, Back returns to the present list and row."""
         if remember:
-            self._trail.append((self.listing, self.feed.current_id))
+            self._back_stack.append((self.listing, self.feed.current_id))
         self.listing = query
         self.restart()
 
     def step_back(self) -> bool:
-        if self._trail:
-            query, row_id = self._trail.pop()
+        if self._back_stack:
+            query, row_id = self._back_stack.pop()
             self.ask(query)
             self.seek(row_id)
-            return bool(self._trail) or not self.came_from
+            return bool(self._back_stack) or not self.came_from
         if (plain := Query(sort=self.listing.sort)) == self.listing:
             return False
         self.ask(plain)

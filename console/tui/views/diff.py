@@ -11,7 +11,7 @@ from console.service.models import Wording
 from console.similarity.verdicts import Cause
 from console.tui import styled_text as styled
 
-_SIDE_BY_SIDE_FROM = 60
+_MIN_SIDE_BY_SIDE_WIDTH = 60
 _GAP = styled.prose(" │ ", styled.FAINT)
 
 
@@ -56,9 +56,9 @@ def side_by_side(
 ) -> styled.Lines:
     """`plain` is for a terminal without colour: changes stand in [-brackets-] and {+braces+}.
 
-    `rivals` marks both sides alike, for texts of which neither replaces the other.
+    `rivals` marks both sides alike, for when neither text replaces the other.
     """
-    wide = width >= _SIDE_BY_SIDE_FROM
+    wide = width >= _MIN_SIDE_BY_SIDE_WIDTH
     column = (width - _GAP.cell_length) // 2 if wide else width
     headings = styled.wrap(old.heading, column), styled.wrap(new.heading, column)
     marks = (_RIVAL, _RIVAL) if rivals else (_OLD, _NEW)

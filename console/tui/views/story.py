@@ -27,7 +27,7 @@ _REVISIONS_SHOWN = 10
 
 
 def standing(lesson: Lesson) -> Content:
-    """A word for a lesson that is anything but live and awake."""
+    """The lesson's state in a word, or nothing if it is live and not dormant."""
     word = lesson.state if lesson.state != "live" else "dormant" if lesson.dormant else ""
     return styled.line(word, f"italic {_STATE_TONES.get(word, styled.SECONDARY)}")
 
@@ -62,7 +62,7 @@ def tell(
     plain: bool,
     rank: styled.Lines | None = None,
 ) -> styled.Lines:
-    """The story arrives after the row, and only adds to the end of what is being read."""
+    """The reading pane. `story` loads later, so its sections go below what is being read."""
     if story and story.revision == lesson.revision:
         lesson = story
     lines = whole(lesson, width) + (rank or [])
@@ -117,7 +117,7 @@ def record(lesson: Lesson, story: LessonStory | None, width: int) -> styled.Line
 
 
 def _labels(lesson: Lesson) -> list[tuple[str, Content]]:
-    """Those that the pane's heading does not show."""
+    """The labels that the pane's heading does not show."""
     return [
         (name, styled.line(text, styled.SECONDARY if name == "Tags" else ""))
         for name, text in lesson.labelled(without=("topic", "kind", "category"))

@@ -1,4 +1,5 @@
--- Who calls, and may they. Every RPC starts with `reader` or `writer`, and ends with `expose`.
+-- Finds the caller and checks their role. Every RPC starts with `reader` or `writer`, and is
+-- followed by a call to `expose`.
 
 create type caller as (
   team_id uuid,
@@ -34,7 +35,7 @@ begin
   end loop;
 end $$;
 
--- The stable code travels as JSON in the error's detail, beside any facts that explain it.
+-- Raises an error. Its stable code and any facts that explain it go in the detail, as JSON.
 create function refuse(code text, message text, fix text default '', facts jsonb default '{}')
 returns void language plpgsql as $$
 begin
@@ -118,7 +119,8 @@ begin
   return me;
 end $$;
 
--- Ends a write: adds what every outcome says, and keeps it for a repeat of the request.
+-- Ends a write. It adds the fields that every outcome has, and saves the reply for a retried
+-- request.
 create function reply(me caller, outcome jsonb) returns jsonb language plpgsql as $$
 declare
   logged events;

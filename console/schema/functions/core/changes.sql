@@ -1,4 +1,4 @@
--- The one way in which rows change. It records what was replaced, which is all that undo needs.
+-- Every undoable change goes through here. It records the old values, which is all that undo needs.
 
 -- Sets the named columns of a row, and returns what they held.
 create function overwrite(table_name text, row_id uuid, patch jsonb) returns jsonb
@@ -15,7 +15,7 @@ begin
   return (select jsonb_object_agg(key, before -> key) from jsonb_object_keys(patch) key);
 end $$;
 
--- As `overwrite`. A lesson's text is named by its revision, and follows it.
+-- As `overwrite`, for a lesson. A new `revision` also copies that revision's text into the row.
 create function overwrite_lesson(lesson uuid, patch jsonb) returns jsonb language plpgsql as $$
 declare
   old lessons;
@@ -63,18 +63,18 @@ returns void language sql as $$
   select record_change(me, table_name, row_id, undone, '{*}')
 $$;
 
--- The members of `wanted` that differ from `current`.
+-- The keys and values of `wanted` that differ from `current`.
 create function differing(wanted jsonb, current jsonb) returns jsonb language sql immutable as $$
   select coalesce(jsonb_object_agg(key, value), '{}')
   from jsonb_each(wanted) where value is distinct from current -> key
 $$;
 
--- Tells those who poll that something of the team's has changed.
+-- Raises the team's version, so that polling clients see that something has changed.
 create function announce(me caller) returns void language sql as $$
   update teams t set version = t.version + 1 where t.id = me.team_id
 $$;
 
--- At most once a write, after its changes.
+-- Logs the write's event. Call it at most once in a write, after the changes.
 create function log_event(
   me caller, action text, summary text,
   lesson uuid default null, submission uuid default null, note text default null
@@ -88,7 +88,8 @@ create function has_logged(me caller) returns boolean language sql stable as $$
   select t.last_event_id = me.event_id from teams t where t.id = me.team_id
 $$;
 
--- `{title}` stands for the event's own lesson or submission, and `{ID}` for one other lesson.
+-- An event's summary with titles filled in: `{title}` is its own lesson or submission, and `{ID}`
+-- one other lesson.
 create function summary_of(e events) returns text language sql stable as $$
   select format(
     regexp_replace(replace(replace(e.summary, '%', '%%'), '{title}', '“%1$s”'), other, '“%2$s”'),

@@ -33,8 +33,9 @@ create function has_own_title(d draft) returns boolean language sql immutable as
   select d.title <> derived_title(d.body)
 $$;
 
--- The title of a lesson that is given a new body and no title. A title that only quoted the old
--- body's first words would go on saying what was corrected, so it stays only if they do.
+-- The title of a lesson that gets a new body and no new title. A title that only quoted the old
+-- body's first words could repeat what was corrected, so it stays only if the new body starts with
+-- them too.
 create function title_after(old draft, body text) returns text language plpgsql immutable as $$
 declare
   opening text := one_line(left(body, 1000));
@@ -128,8 +129,8 @@ begin
   return edited;
 end $$;
 
--- What a lesson becomes when a new write takes its place. The wording is the new one's, since an
--- old recommendation may be the very thing corrected. Its name, place and labels carry over.
+-- What a lesson becomes when a new write replaces it. It takes the new wording, since an old
+-- recommendation may be the very thing corrected. Its own title, topic and labels carry over.
 create function replacing(old draft, new draft) returns draft language plpgsql as $$
 begin
   if not has_own_title(new) then new.title := title_after(old, new.body); end if;
@@ -142,7 +143,7 @@ begin
   return new;
 end $$;
 
--- The fields that a repeated text was sent with, and that the text which is kept does not have.
+-- The fields that were sent with a repeated text, but that the stored text does not have.
 create function ignored_fields(kept draft, sent draft) returns text[] language sql stable as $$
   select array(
     select key from jsonb_each(to_jsonb(sent) - '{topic,body,recommendation,source_ref}'::text[])

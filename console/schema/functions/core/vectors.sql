@@ -21,7 +21,8 @@ begin
   return (coalesce(short_text(model, 'model', 300), 'unnamed'), given)::meaning;
 end $$;
 
--- A stored vector is always of the present text, so one of the team's model is never given up.
+-- Stores a text's vector. A stored vector always matches the current text, so one from the team's
+-- model is never replaced by another model's.
 create function keep_vector(team uuid, subject uuid, topic text, m meaning) returns void
 language sql as $$
   insert into vectors
@@ -36,8 +37,8 @@ create function vector_of(subject uuid) returns meaning language sql stable as $
   select (v.model, v.embedding)::meaning from vectors v where v.subject_id = subject
 $$;
 
--- The `most` subjects nearest to a vector, in no order; in all topics if none are named. They
--- are chosen by their sketches, which takes a third of the time that their vectors would.
+-- The `most` texts nearest to a vector, in no order. A null `in_topics` means all topics. They are
+-- chosen by their sketches (one bit a dimension), which takes a third of the time of whole vectors.
 create function nearest(team uuid, in_topics text[], m meaning, most int default 1000)
 returns table (subject_id uuid, cosine float8)
 language plpgsql stable set plan_cache_mode = force_custom_plan

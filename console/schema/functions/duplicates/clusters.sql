@@ -1,6 +1,6 @@
--- The clusters that a scan stored, and "not duplicates".
+-- The clusters that a scan stored, and distinctions: an admin's "not duplicates" decisions.
 
--- Whether one "not duplicates" covers all of these, at their present revisions.
+-- Whether one distinction covers all these lessons, at their current revisions.
 create function kept_apart(these uuid[]) returns boolean language sql stable as $$
   select exists (
     select from distinctions d
@@ -20,9 +20,9 @@ begin
       and seen.revision = (select other.revision from lessons other where other.id = seen.id));
 end $$;
 
--- A cluster's lessons that are live, as the scan saw them, and not kept apart from a closer one.
--- A huge cluster shows its closest 200; the rest follow once those are settled.
-create function standing_lessons(cluster uuid) returns table (lesson lessons, similarity numeric)
+-- A cluster's lessons that are live, unchanged since the scan, and not kept apart from a closer
+-- one. A huge cluster shows its closest 200; the rest follow once those are settled.
+create function open_cluster_lessons(cluster uuid) returns table (lesson lessons, similarity numeric)
 language plpgsql stable as $$
 declare
   shown uuid[] := '{}';
@@ -45,7 +45,7 @@ end $$;
 create function refresh_clusters(these uuid[]) returns void language plpgsql as $$
 begin
   update clusters c set (open, certainty) = (
-    select count(*) >= 2, coalesce(min(s.similarity), c.certainty) from standing_lessons(c.id) s)
+    select count(*) >= 2, coalesce(min(s.similarity), c.certainty) from open_cluster_lessons(c.id) s)
   where c.id = any(these);
 end $$;
 
@@ -82,13 +82,13 @@ begin
       (s.lesson).recurrence_count desc, (s.lesson).score desc,
       length(concat((s.lesson).body, (s.lesson).recommendation)) desc,
       (s.lesson).created_at, (s.lesson).id) as place
-    from standing_lessons(c.id) s) placed;
+    from open_cluster_lessons(c.id) s) placed;
   return jsonb_build_object(
     'id', c.id, 'kind', c.kind, 'certainty', c.certainty, 'lessons', described,
     'keeper_id', (ranked[1]).id, 'keeper_reason', keeper_reason(ranked[1], ranked[2]));
 end $$;
 
--- The most certain first.
+-- Lists the open clusters, the most certain first.
 create function public.list_clusters(
   p_api_key text, p_kind text default 'duplicate', p_after text default null, p_limit int default 20
 ) returns jsonb language plpgsql stable as $$

@@ -1,5 +1,5 @@
--- Folding lessons into a keeper. Their ledgers and links stay where they are, and are read
--- through `family`, so a merge changes few rows and its undo is exact.
+-- Merging lessons into a keeper. Their votes, occurrences and links stay where they are, and are
+-- read through `family`, so a merge changes few rows and its undo is exact.
 
 create function require_mergeable(keeper lessons, other lessons) returns void
 language plpgsql as $$
@@ -17,7 +17,7 @@ end $$;
 create function fold_into(me caller, keeper lessons, other lessons) returns void
 language plpgsql as $$
 declare
-  -- One ref on both sides is one occurrence.
+  -- A ref that both lessons have counts as one occurrence.
   counted_twice int := (
     select count(*) from (
       select o.ref from occurrences o where o.lesson_id = any(family(keeper.id))
@@ -59,7 +59,7 @@ begin
   perform require_revision(l, (p_revisions ->> l.id::text)::int, null)
   from unnest(keeper || others) l;
 
-  -- The others go first, so that the keeper can take over a source ref of theirs.
+  -- The others are merged before the keeper is edited, so that it can take one of their source refs.
   foreach other in array others loop
     perform require_mergeable(keeper, other);
     perform fold_into(me, keeper_of(keeper.id), other);

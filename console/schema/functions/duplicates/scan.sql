@@ -1,5 +1,6 @@
--- What a scan asks of the store. The client embeds and compares; each call here is one small step
--- that is kept, so a scan can stop anywhere and the next one carries on.
+-- The RPCs of a scan. The client embeds and compares. Each call saves one small step, so a scan can
+-- stop anywhere and the next one carries on. A scan *places* each lesson under a *leader*: the
+-- lesson that it repeats, or else itself.
 
 -- Marks placed lessons as unscanned again. If one leads a cluster, its members are marked too.
 create function unplace(these uuid[]) returns void language plpgsql set enable_seqscan = off as $$
@@ -39,11 +40,11 @@ language sql stable set enable_seqscan = off as $$
     limit most)
 $$;
 
-create function first_id() returns uuid language sql immutable as $$
+create function lowest_id() returns uuid language sql immutable as $$
   select '00000000-0000-0000-0000-000000000000'::uuid
 $$;
 
--- The first `most` texts after an id that the guard reads and that lack this model's vector.
+-- The next `most` texts after an id that the guard reads and that have no vector from this model.
 -- Each kind is read in order and only as far as needed, or paging would be quadratic.
 create function unembedded(team uuid, tag text, after uuid, most int) returns setof uuid
 language sql stable set enable_seqscan = off as $$
@@ -65,8 +66,9 @@ language sql stable set enable_seqscan = off as $$
   order by 1 limit most
 $$;
 
--- Call it until it says `ready`. `p_model` is null for a scan by words. Another model than the
--- team's becomes the team's, as 1.0 clients expect, unless `p_switch_model` is false.
+-- Clears out-of-date placements; call it until it says `ready`. `p_model` is null for a scan by
+-- words. A model that is not the team's becomes the team's, as 1.0 clients expect, unless
+-- `p_switch_model` is false.
 create function public.prepare_scan(
   p_api_key text, p_model text default null, p_request_id text default null,
   p_model_revision text default null, p_switch_model boolean default true
@@ -98,13 +100,13 @@ begin
     'ready', true, 'switched_from', switched_from,
     'has_vectors', exists (select from vectors v where v.team_id = me.team_id and v.model = p_model),
     'unembedded', case when p_model is null then 0
-      else (select count(*) from unembedded(me.team_id, p_model, first_id(), null)) end,
+      else (select count(*) from unembedded(me.team_id, p_model, lowest_id(), null)) end,
     'unscanned', (select count(*) from unscanned u where u.team_id = me.team_id),
     'placed', (select count(*) from placements p where p.team_id = me.team_id)));
 end $$;
 call expose('public.prepare_scan');
 
--- The first items that fit in `bytes`, and always one. `next` is the last one's `cursor`.
+-- The first items that fit in `bytes`, and at least one. `next` is the last one's `cursor`.
 create function scan_page(items jsonb[], bytes int) returns jsonb language sql immutable as $$
   select jsonb_build_object(
     'items', coalesce(jsonb_agg(item - 'cursor' order by place), '[]'),
@@ -132,13 +134,13 @@ begin
       'cursor', page.id, 'id', page.id, 'revision', l.revision, 'text', coalesce(
       (select scan_text(s.title, s.body, s.recommendation) from submissions s where s.id = page.id),
       scan_text(l.title, l.body, l.recommendation)))
-    from unembedded(me.team_id, p_model, coalesce(p_after, first_id()), 250) page(id)
+    from unembedded(me.team_id, p_model, coalesce(p_after, lowest_id()), 250) page(id)
     left join lessons l on l.id = page.id order by page.id), 100000);
 end $$;
 call expose('public.list_unembedded');
 
--- `p_vectors` lists `id`, `revision` and `embedding`, of any scale. One for an old text is dropped,
--- and so are all if the model is not the team's.
+-- `p_vectors` lists `id`, `revision` and `embedding`, of any scale. A vector for an old revision is
+-- dropped. All are dropped if the model is not the team's.
 create function public.save_vectors(
   p_api_key text, p_model text, p_vectors jsonb, p_request_id text default null
 ) returns jsonb language plpgsql set enable_seqscan = off as $$
@@ -183,7 +185,8 @@ language sql stable as $$
     'text', case when with_text then scan_text(l.title, l.body, l.recommendation) end)
 $$;
 
--- With `p_by_words`, the lessons that have no vector of the model; otherwise those that have one.
+-- Lists the unscanned lessons that have a vector from the model or, with `p_by_words`, those that
+-- do not.
 create function public.list_unscanned(
   p_api_key text, p_model text default null, p_by_words boolean default false,
   p_after bigint default 0
@@ -212,7 +215,7 @@ begin
     and not exists (select from unscanned u where u.lesson_id = lesson);
 end $$;
 
--- The leaders near one lesson, by its vector or else its words, and those of its title.
+-- The leaders near one lesson, by its vector or else its words, and those with the same title.
 create function leaders_near(l lessons, tag text) returns uuid[] language plpgsql stable as $$
 declare
   own halfvec := (select v.embedding from vectors v where v.subject_id = l.id and v.model = tag);
@@ -285,7 +288,7 @@ create type placement as (
   id uuid, revision int, leader_id uuid, certainty numeric, conflicts jsonb
 );
 
--- Puts a lesson in a cluster with another: in the one that the other leads, or a new one.
+-- Adds a lesson to the cluster that `leader_id` leads, or makes a new cluster of the two.
 create function cluster_with(
   team uuid, of_kind text, leader_id uuid, p placement, certainty numeric
 ) returns uuid language plpgsql as $$

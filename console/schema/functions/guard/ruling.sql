@@ -27,7 +27,8 @@ create function repeated_lesson(me caller, d draft) returns uuid language sql st
   order by l.topic = d.topic desc, l.created_at limit 1
 $$;
 
--- An earlier text of the lesson that an admin replaced. A member cannot simply write it back.
+-- Matches a draft to an earlier text that an admin replaced, so a member cannot simply write it
+-- back.
 create function replaced_by_admin(me caller, l lessons, d draft) returns match
 language sql stable as $$
   select (l.id, 'replaced', earlier.revision, 'exact', true, 1, 1, null)::match
@@ -41,7 +42,7 @@ language sql stable as $$
   order by earlier.revision desc limit 1
 $$;
 
--- Whether taking this lesson's place by its source ref is for an admin to decide.
+-- Whether an admin must approve replacing this lesson through its source ref.
 create function needs_override(me caller, holder lessons, d draft) returns boolean
 language sql stable as $$
   select holder.state in ('retired', 'flagged')
@@ -50,7 +51,8 @@ language sql stable as $$
         and array[holder.kind, d.kind] && '{research,decision,rule}')
 $$;
 
--- The guard's table, top to bottom. `edited` is the lesson that a member is changing, if any.
+-- Rules on a write: the first case that applies wins. `edited` is the lesson that a member is
+-- changing, if any.
 create function guard(me caller, d draft, m meaning, edited lessons) returns ruling
 language plpgsql stable as $$
 declare
@@ -115,7 +117,8 @@ language sql stable as $$
   where l.id = lesson and n.subject_id = lesson
 $$;
 
--- Puts the lesson of the same source ref among the matches: first, unless another caused the hold.
+-- Adds the lesson with the same source ref to the matches. It goes first, unless another match
+-- caused the hold.
 create function with_holder(matches match[], holder lessons, alike match[], reason text)
 returns match[] language plpgsql immutable as $$
 declare
@@ -134,7 +137,8 @@ begin
   return named || others;
 end $$;
 
--- An admin's forced write: a source ref still names its lesson, and all else is new.
+-- The ruling on an admin's forced write: it updates the lesson with its source ref, or adds a new
+-- one.
 create function unguarded(me caller, d draft) returns ruling language plpgsql stable as $$
 declare
   r ruling;

@@ -106,8 +106,8 @@ begin
 end $$;
 call expose('public.remember');
 
--- A member's edit passes the guard and review, and of another's lesson is only ever a proposal.
--- Returns what the reply adds to the lesson.
+-- A member's edit passes the guard and review. For another person's lesson it can only be a
+-- proposal. Returns the fields that the reply adds to the lesson.
 create function edit(
   me caller, l lessons, d draft, m meaning, occurrence_ref text, queue boolean
 ) returns jsonb language plpgsql as $$

@@ -1,6 +1,7 @@
 -- An admin's decisions on the inbox.
 
--- Of two admins one wins, and the other is told who.
+-- Finds a submission that is still pending. If two admins decide at once, the second is told who
+-- was first.
 create function open_submission(me caller, typed text) returns submissions language plpgsql as $$
 declare
   s submissions := rebased(find_submission(me, typed));
@@ -50,7 +51,7 @@ begin
   return target;
 end $$;
 
--- The target's revision when the submission was queued; 0 if it was not in view then.
+-- The target's revision when the submission was queued, or 0 if it was not a match then.
 create function queued_revision(s submissions, target lessons) returns int
 language sql immutable as $$
   select coalesce(case when target.id = s.target_id then s.target_revision end, (
@@ -70,7 +71,7 @@ declare
   lesson uuid := target.id;
   m meaning;
 begin
-  -- The submission's vector serves, unless the text that it was made from has been edited.
+  -- The submission's vector is reused, unless its text has been edited.
   if (d.body, d.recommendation) is not distinct from (s.body, s.recommendation)
       and (d.title in (s.title, target.title)) then
     m := vector_of(s.id);
@@ -103,8 +104,8 @@ begin
   end if;
 end $$;
 
--- With `p_digest`, from a preview, it stores exactly what that showed, and `p_changes` edits that
--- result. Without, `p_changes` edits the submission before its target's labels are added.
+-- With a preview's `p_digest`, this stores exactly what the preview showed, edited by `p_changes`.
+-- Without one, `p_changes` edits the submission before its target's labels are added.
 create function public.approve_pending_memory(
   p_api_key text, p_pending_id text, p_note text default null, p_target text default null,
   p_revision int default null, p_keep_both boolean default false, p_changes jsonb default null,

@@ -1,6 +1,7 @@
 -- Filling the inbox, and finding a row of it.
 
--- What a plain approval would replace: the lesson named, else the closest live one of its sort.
+-- The lesson that a plain approval would replace: the one named, else the closest live one. A rule
+-- replaces only a rule of its project, and other kinds never replace a rule.
 create function default_target(d draft, r ruling) returns lessons language sql stable as $$
   select l from unnest(r.matches) with ordinality f join lessons l on l.id = f.id
   where (f.state in ('live', 'flagged') or f.match_type = 'target')
@@ -9,8 +10,8 @@ create function default_target(d draft, r ruling) returns lessons language sql s
   order by l.id = r.lesson_id desc nulls last, f.ordinality limit 1
 $$;
 
--- Adds a row to the inbox, or raises the repeats of the one that says the same. A repeat changes
--- none of that row's fields, since an admin may be reading them.
+-- Adds a row to the inbox or, if one already says the same, counts a repeat of it. A repeat changes
+-- none of that row's text or labels, since an admin may be reading them.
 create function submit(
   me caller, type text, d draft, r ruling, m meaning, occurrence_ref text, reason text default null
 ) returns uuid language plpgsql as $$
@@ -112,7 +113,8 @@ begin
   return l;
 end $$;
 
--- A queued edit holds all the lesson's labels. Those that it left alone follow later changes.
+-- Brings a queued edit up to date. It holds all the lesson's labels, and those that it did not
+-- change take the lesson's current values.
 create function rebased(s submissions) returns submissions language plpgsql stable as $$
 begin
   if s.status <> 'pending' or s.type <> 'edit' then return s; end if;

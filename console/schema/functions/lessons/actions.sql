@@ -31,8 +31,8 @@ create function is_own(me caller, l lessons) returns boolean language sql immuta
   select lower(l.author) = lower(me.name)
 $$;
 
--- Whether a member may change a lesson unasked. An admin's agent shares the admin's name, but not
--- the say over what they wrote or approved.
+-- Whether a member may change a lesson without approval. An admin's agent shares the admin's name,
+-- but may not change what the admin wrote or approved.
 create function is_theirs_to_change(me caller, l lessons) returns boolean language sql stable as $$
   select is_own(me, l) and (me.agent is null or not exists (
     select from members m, revisions r

@@ -1,6 +1,6 @@
 -- Finding a lesson by the name that people use.
 
--- A lesson and those merged into it. Their ledgers count as one.
+-- A lesson and those merged into it. Their votes and occurrences count together.
 create function family(lesson uuid) returns uuid[] language sql stable as $$
   select lesson || array(select l.id from lessons l where l.merged_into = lesson)
 $$;
@@ -35,8 +35,8 @@ begin
     jsonb_build_object('nearest', coalesce(nearest, '[]')));
 end $$;
 
--- By id or short id, title, id in an imported file, or the start of an id. Of lessons that share a
--- title, those in the `preferred` state are meant. Global lessons are not found unless `global_too`.
+-- Finds a lesson by its id or short id, its title, its id in an imported file, or the start of an
+-- id. Among lessons with one title, the `preferred` state wins. Global lessons need `global_too`.
 create function find_lesson(
   me caller, name text,
   preferred text default 'live', global_too boolean default false, follow_merge boolean default true
@@ -81,8 +81,8 @@ begin
   return lesson;
 end $$;
 
--- As `find_lesson`, for changing a text or taking it out. Whoever names a merged lesson by its
--- title means the repeat, and not its keeper.
+-- As `find_lesson`, for editing or removing. It refuses the title of a merged lesson, since the
+-- caller means that lesson and not its keeper.
 create function find_itself(me caller, name text) returns lessons language plpgsql as $$
 declare
   l lessons := find_lesson(me, name);

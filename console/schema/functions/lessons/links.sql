@@ -11,7 +11,7 @@ create function link_json(k links) returns jsonb language sql stable as $$
 $$;
 
 -- A lesson's links in either direction, the best first. Only those to live lessons are shown,
--- and two that a merge made alike are one.
+-- and two links that a merge made identical are shown once.
 create function links_json(lesson uuid, most int) returns jsonb language plpgsql stable as $$
 declare
   own uuid[] := family(lesson);
@@ -39,7 +39,7 @@ create function checked_relation(relation text) returns text language sql as $$
     '{references,depends_on,supersedes,contradicts,part_of,derived_from,causes}')
 $$;
 
--- A repeat returns the link that exists.
+-- Links two lessons. If that link already exists, it is returned.
 create function public.link_lessons(
   p_api_key text, p_source text, p_target text, p_relation text default 'references',
   p_reason text default null, p_request_id text default null
@@ -71,7 +71,7 @@ begin
 end $$;
 call expose('public.link_lessons');
 
--- Without a relation, every link from the source to the target goes.
+-- Without a relation, every link from the source to the target is removed.
 create function public.unlink_lessons(
   p_api_key text, p_source text, p_target text, p_relation text default null,
   p_request_id text default null

@@ -33,10 +33,10 @@ create function filter_condition(me caller, key text, value jsonb) returns text
 language plpgsql as $$
 declare
   given text := value #>> '{}';
-  ages text := 'l.state = ''live'' and l.kind <> ''rule'' and not l.exempt';
+  can_age text := 'l.state = ''live'' and l.kind <> ''rule'' and not l.exempt';
   clock text := 'greatest(l.last_occurred_at, l.arrived_at)';
   cutoff timestamptz := now() - make_interval(days => me.window_days);
-  holds text := case when value = 'false' then 'not (%s)' else '(%s)' end;
+  maybe_negated text := case when value = 'false' then 'not (%s)' else '(%s)' end;
 begin
   return case key
     when 'state' then case one_of(given, key, '{live,flagged,retired,merged,removed,all}')
@@ -50,15 +50,15 @@ begin
     when 'author' then format('lower(l.author) = lower(%L)', btrim(given))
     when 'title' then format('l.title_key = %L', folded(given))
     when 'title_contains' then format('l.title_key like %L', like_pattern(folded(given)))
-    when 'repeated_title' then format(holds, 'exists (
+    when 'repeated_title' then format(maybe_negated, 'exists (
       select from lessons twin where twin.team_id = l.team_id and twin.title_key = l.title_key
         and twin.id <> l.id and twin.state = ''live'' offset 0)')
     when 'min_confidence' then format('l.confidence >= %L', given::numeric)
     when 'confidence_below' then format('l.confidence < %L', given::numeric)
-    when 'dormant' then format(holds, format('%s and %s <= %L', ages, clock, cutoff))
-    when 'dormant_soon' then format(holds,
-      format('%s and %2$s > %L and %2$s <= %4$L', ages, clock, cutoff, cutoff + soon()))
-    when 'trusted' then format(holds, 'l.confidence >= 0.8 and is_trusted($1, l)')
+    when 'dormant' then format(maybe_negated, format('%s and %s <= %L', can_age, clock, cutoff))
+    when 'dormant_soon' then format(maybe_negated,
+      format('%s and %2$s > %L and %2$s <= %4$L', can_age, clock, cutoff, cutoff + dormant_soon_span()))
+    when 'trusted' then format(maybe_negated, 'l.confidence >= 0.8 and is_trusted($1, l)')
     when 'created_after' then format('l.created_at >= %L', time_of(given, key))
     when 'updated_after' then format('l.updated_at >= %L', time_of(given, key))
     when 'axes' then format('passes_axes(l.axes, %L)', checked_axes(value))
@@ -68,8 +68,8 @@ begin
   end;
 end $$;
 
--- How near dormancy is "soon".
-create function soon() returns interval language sql immutable as $$ select interval '14 days' $$;
+-- A lesson is "dormant soon" if it will go dormant within this time.
+create function dormant_soon_span() returns interval language sql immutable as $$ select interval '14 days' $$;
 
 create function checked_filter(filter jsonb) returns jsonb language sql as $$
   select json_fields(filter, 'filter', '{state,ids,topic,kind,category,tags,author,title,
@@ -104,8 +104,8 @@ declare
     else 'confidence' end;
   page lessons[];
 begin
-  -- The planner judges a row comparison by its first column, and among equal keys would expect
-  -- no rows from a strict one.
+  -- The comparison is >= or <= with the last id excluded. The planner judges a row comparison by
+  -- its first column, so with > or < it would expect no rows among equal keys.
   execute format(
     'select array(select l from lessons l where %s and %s order by l.%I %4$s, l.id %4$s limit $2 + 1)',
     filter_sql(me, filter),

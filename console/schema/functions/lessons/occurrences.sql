@@ -1,10 +1,11 @@
--- The ledger of the times that a lesson's situation came up.
+-- Occurrences: the times that a lesson's situation came up.
 
 create function checked_occurrence(ref text) returns text language sql as $$
   select case when ref is not null then required_text(ref, 'occurrence_ref', 500) end
 $$;
 
--- True if it counted, false if this ref already had, null without a ref.
+-- Counts an occurrence. Returns true if it is new, false if its ref was already counted, and null
+-- without a ref.
 create function count_occurrence(me caller, lesson uuid, occurrence_ref text, source text)
 returns boolean language plpgsql as $$
 declare

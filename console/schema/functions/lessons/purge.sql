@@ -1,6 +1,6 @@
 -- Erasing one lesson's text. Its row stays, so that an import does not bring the text back.
 
--- What a purge leaves of a draft's fields, whichever those are. The topic and the kind stay.
+-- The blank values that a purge gives a draft's fields. The topic and the kind stay.
 create function blank_fields() returns jsonb language sql as $$
   select to_jsonb(checked_draft('{"body": "(purged)"}')) - '{topic,kind}'::text[] || '{"text_hash": null}'
 $$;
@@ -23,7 +23,7 @@ create function purge_search_data(me caller, subjects uuid[]) returns void langu
 begin
   perform drop_stems(subjects);
   delete from vectors v where v.subject_id = any(subjects);
-  -- No lesson uses these, whichever revision brought them. A rejected submission still may.
+  -- Deletes the terms that no lesson uses now, except those that a rejected submission still uses.
   delete from terms t where t.team_id = me.team_id and t.uses = 0 and t.id not in (
     select unnest(s.of_wording) from stems s where s.team_id = me.team_id and s.searched = '{}');
 end $$;
@@ -40,7 +40,7 @@ begin
     and r.reply::text like any (array(select '%' || id || '%' from unnest(subjects) id));
 end $$;
 
--- Returns how many submissions went with it.
+-- Purges one lesson, and returns how many submissions were erased with it.
 create function purge(me caller, l lessons) returns int language plpgsql as $$
 declare
   erased uuid[] := purge_submissions(me, l);
@@ -58,13 +58,13 @@ begin
   perform purge_search_data(me, l.id || erased);
   perform purge_log(me, l.id || erased);
 
-  -- Marking these rows as changed whole stands in the way of undoing anything earlier.
+  -- Recording that these whole rows changed blocks the undo of any earlier event on them.
   perform record_change(me, 'lessons', l.id, '{}', '{*}');
   perform record_change(me, 'submissions', id, '{}', '{*}') from unnest(erased) id;
   return cardinality(erased);
 end $$;
 
--- Copies of the text that were merged into the lesson go too.
+-- Copies of the text that were merged into the lesson are purged too.
 create function public.purge_lesson(p_api_key text, p_lesson text, p_request_id text default null)
 returns jsonb language plpgsql as $$
 declare

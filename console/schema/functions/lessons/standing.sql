@@ -1,6 +1,6 @@
 -- Votes, and whether a lesson is in use: removal, restoring, retirement.
 
--- Also settles the flags and removal requests that the new state answers.
+-- Sets a lesson's state, and closes the flags and removal requests that the new state settles.
 create function set_state(me caller, l lessons, state text, reason text, keeper uuid default null)
 returns void language plpgsql as $$
 begin
@@ -45,7 +45,8 @@ begin
 end $$;
 call expose('public.vote_lesson');
 
--- Files a request if the caller may not remove it. Returns what the reply adds to the lesson.
+-- Removes a lesson, or files a request if the caller may not. Returns the fields that the reply
+-- adds.
 create function remove(me caller, l lessons, reason text) returns jsonb language plpgsql as $$
 declare
   request uuid;
@@ -120,7 +121,7 @@ begin
 end $$;
 call expose('public.retire_lesson');
 
--- Lifts a retirement, or exempts a dormant lesson. The clock stays as it is.
+-- Lifts a retirement, or exempts a dormant lesson. Its last occurrence stays as it is.
 create function public.apply_lesson(p_api_key text, p_lesson text, p_request_id text default null)
 returns jsonb language plpgsql as $$
 declare

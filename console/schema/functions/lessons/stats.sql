@@ -1,6 +1,6 @@
 -- The dashboard's figures.
 
--- Everything that needs each live lesson, from one pass over them.
+-- All the figures that need every live lesson, from one pass over them.
 create function lesson_figures(me caller) returns jsonb language sql stable as $$
   with grouped as materialized (
     select coalesce(l.category, 'uncategorised') as category, l.kind, l.confidence, count(*) as n
@@ -41,7 +41,7 @@ create function ageing_figures(me caller) returns jsonb language sql stable as $
     'dormant_soon', count(*) filter (where dormant_at(l, me.window_days) > now()))
   from lessons l
   where l.team_id = me.team_id and greatest(l.last_occurred_at, l.arrived_at)
-    <= now() - make_interval(days => me.window_days) + soon()
+    <= now() - make_interval(days => me.window_days) + dormant_soon_span()
 $$;
 
 create function inbox_figures(me caller) returns jsonb language sql stable as $$

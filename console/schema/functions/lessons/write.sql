@@ -13,7 +13,7 @@ language sql stable as $$
   order by keeper.state = 'removed', l.state = 'merged', keeper.changed_at desc limit 1
 $$;
 
--- A ref names one lesson in use. Checked after any change that could give it a second.
+-- Only one lesson in use may have a source ref. Call this after any change that could break that.
 create function require_own_ref(lesson uuid) returns void language plpgsql as $$
 begin
   perform refuse('ref_taken',
@@ -24,7 +24,8 @@ begin
     and l.state not in ('merged', 'removed') and other.state not in ('merged', 'removed');
 end $$;
 
--- What undoing a lesson's creation leaves: its text can still be read and restored.
+-- The values that a lesson gets when its creation is undone. Its text can still be read and
+-- restored.
 create function withdrawal() returns jsonb language sql immutable as $$
   select '{"state": "removed", "state_reason": "Its creation was undone", "withdrawn": true,
            "import_key": null}'::jsonb

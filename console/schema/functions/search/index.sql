@@ -9,7 +9,7 @@ create function signature_bit(id int) returns bit(512) language sql immutable as
   select set_bit(0::bit(512), id % 512, 1)
 $$;
 
--- A draft's stems, each once, with the fields that it stands in.
+-- A draft's stems, each once, with the fields that it appears in.
 create function terms_of(d draft, searched boolean)
 returns table (term text, in_body boolean, in_title boolean, in_wording boolean)
 language sql immutable as $$
@@ -33,8 +33,8 @@ create function drop_stems(subjects uuid[]) returns void language sql as $$
   update terms t set uses = t.uses - counted.uses from counted where t.id = counted.id
 $$;
 
--- Indexes lessons or submissions of one team afresh, many at once for an import's sake.
--- A term's `uses` counts lessons alone.
+-- Re-indexes lessons or submissions of one team. It takes many at once, to keep imports fast. A
+-- term's `uses` counts only lessons.
 create function index_words(team uuid, subjects uuid[]) returns void
 language plpgsql set enable_seqscan = off set work_mem = '32MB' as $$
 begin
@@ -73,7 +73,7 @@ begin
   from numbered_subject s left join sorted using (place);
 end $$;
 
--- Called after any change to a lesson, an undo included, to bring what follows from it up to date.
+-- Updates a lesson's vector, stems and clusters after any change to it, including an undo.
 create function follow_change(old lessons, new lessons) returns void language plpgsql as $$
 declare
   reworded boolean := (old.title, old.body, old.recommendation)

@@ -4,13 +4,15 @@
 -- A stem of the query. A team and the global lessons each number it, so it has up to two ids.
 create type query_term as (ids int[], uses bigint, weight float8);
 
--- How many lessons a team searches. Beyond the limit, the exact figure changes nothing much.
+-- How many lessons a team's search covers. Counting stops at a limit, past which the number hardly
+-- matters.
 create function searched_count(team uuid) returns int language sql stable as $$
   select greatest(count(*), 20) from (
     select from lessons l where l.team_id in (team, global_team()) limit 50000) some_lessons
 $$;
 
--- Rarest first, weighted by rarity. A stem that no lesson has weighs as one that a single has.
+-- The query's stems, rarest first and weighted by rarity. A stem in no lesson weighs as if it were
+-- in one.
 create function query_terms(team uuid, query text, size float8) returns query_term[]
 language sql stable as $$
   select array(
@@ -21,8 +23,8 @@ language sql stable as $$
     order by uses limit 40)
 $$;
 
--- Lessons that have the query's rarer stems. Reading all that have a common one would take too
--- long in a large store, so those count only together with the rarest of the rest.
+-- The lessons that have the query's rarer stems. Reading every lesson with a common stem would be
+-- too slow in a large store, so of the common stems only the two rarest are looked up, together.
 create function candidates_by_words(me caller, conditions text, terms query_term[]) returns uuid[]
 language plpgsql stable as $$
 declare
@@ -60,7 +62,8 @@ begin
   return best;
 end $$;
 
--- The more lessons there are, the nearer one of them lies to any query by chance.
+-- The cosine that counts as relevant. It rises with the store's size, since among more lessons one
+-- is more likely to be near a query by chance.
 create function relevant_cosine(size float8) returns float8 language sql immutable as $$
   select 0.3 + 0.02 * ln(greatest(size / 100, 1))
 $$;
@@ -95,8 +98,8 @@ create type hit as (
   recency float8
 );
 
--- `words` is the share of the query's weight that a lesson has. Part of a query counts only if the
--- model, when there is one, does not disagree, and a small part only if it is of several stems.
+-- `words` is the share of the query's weight that a lesson has. A partial match counts only if the
+-- model, when there is one, does not disagree. A small share counts only if several stems match.
 create function is_relevant(words float8, matched bigint, meaning float8, bar float8)
 returns boolean language sql immutable as $$
   select words >= 0.7 or meaning >= bar or (
@@ -104,9 +107,9 @@ returns boolean language sql immutable as $$
     and coalesce(meaning >= bar - 0.1, true))
 $$;
 
--- The relevant ones among the candidates, in no order. The `literal` ones hold the whole query.
--- A lesson that has no vector yet counts as just relevant by meaning, or it would outrank those
--- that have. The topic that was asked for goes before GENERAL.
+-- The relevant candidates, in no order. The `literal` ones contain the whole query. A lesson with
+-- no vector yet counts as barely relevant by meaning, or it would outrank those that have one. The
+-- topic that was asked for ranks above GENERAL.
 create function hits(
   candidates uuid[], literal uuid[], terms query_term[], asked_topic text, m meaning, bar float8
 ) returns setof hit language sql stable as $$
@@ -149,7 +152,7 @@ begin
 end $$;
 
 -- Stems miss a query of stop words, an emoji, or one character of a script without spaces. Such a
--- query is looked for as it stands, which reads every lesson.
+-- query is looked for literally, which reads every lesson.
 create function candidates_by_text(me caller, conditions text, query text) returns uuid[]
 language plpgsql stable as $$
 declare

@@ -24,7 +24,7 @@ create function open_clusters(team uuid, of_kind text) returns bigint language s
   select count(*) from clusters c where c.team_id = team and c.kind = of_kind and c.open
 $$;
 
--- What a console polls.
+-- The summary that each console polls.
 create function public.get_pulse(p_api_key text) returns jsonb language plpgsql stable as $$
 declare
   me caller := reader(p_api_key);
@@ -66,7 +66,7 @@ create function member_json(member uuid) returns jsonb language sql stable as $$
   from members m where m.id = member
 $$;
 
--- Checked after a change, under the team's lock.
+-- Refuses to leave a team without an admin. Call it after the change, under the team's lock.
 create function require_an_admin(team uuid) returns void language plpgsql as $$
 begin
   if not exists (
@@ -168,7 +168,7 @@ begin
 end $$;
 call expose('public.rekey_member');
 
--- Their agents' keys go too, and stay revoked if the member is let back in.
+-- Revokes a member and their agents' keys. Those keys stay revoked if the member is let back in.
 create function public.revoke_member(
   p_api_key text, p_display_name text, p_request_id text default null
 ) returns jsonb language plpgsql as $$
@@ -203,7 +203,7 @@ begin
 end $$;
 call expose('public.list_keys');
 
--- Otherwise an agent could outlive the revoking of its key by having made another.
+-- An agent may not manage keys, or it could make a second key and keep access after a revocation.
 create function require_person(me caller) returns void language plpgsql as $$
 begin
   if me.agent is not null then

@@ -10,8 +10,8 @@ create function is_other_model(team uuid, model text) returns boolean language s
   select coalesce(model <> team_model(team), false)
 $$;
 
--- Writes and 1.0 clients name no revision, so the default model's is known here too.
--- console/similarity/model_files.py has the same pair.
+-- Writes and 1.0 clients name no revision, so the default model's revision is filled in here.
+-- console/similarity/model_files.py has the same model and revision.
 create function set_team_model(me caller, model text, revision text) returns void
 language sql as $$
   update teams t set embedding_model = model, embedding_revision = coalesce(revision, case model
@@ -67,7 +67,7 @@ begin
   return m;
 end $$;
 
--- Whether a scan has placed lessons by words or by an earlier model. The team's model redoes them.
+-- Whether any lesson was scanned by words or with an earlier model, and so needs scanning again.
 create function needs_rescan(team uuid) returns boolean language sql stable as $$
   select is_other_model(team, min(p.model)) or is_other_model(team, max(p.model))
   from placements p where p.team_id = team

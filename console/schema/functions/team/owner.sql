@@ -14,7 +14,7 @@ begin
 end $$;
 
 -- A new key for an admin, found by name and, if that is not enough, by team name or id.
--- With no name, the only admin there is.
+-- The name may be null if there is only one admin.
 create function rekey_admin(admin_name text, team_name text, key_hash text) returns jsonb
 language plpgsql as $$
 declare

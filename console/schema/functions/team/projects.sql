@@ -1,4 +1,4 @@
--- Which topic a checkout's rules have. docs/agents.md, under Projects, gives the order in words.
+-- Choosing the topic of a checkout's rules. docs/agents.md, under Projects, explains the order.
 
 create type checkout as (
   team_id uuid,
@@ -58,7 +58,7 @@ create function is_same_remote(a text, b text) returns boolean language sql immu
     and not (split_part(a, '/', 1) ~ '\.[a-z0-9]+$' and split_part(b, '/', 1) ~ '\.[a-z0-9]+$')) is true
 $$;
 
--- Whether a topic is recorded for a repository that the checkout is known not to be.
+-- Whether a topic is recorded for a repository that is clearly not this checkout's.
 create function is_taken(c checkout, wanted text) returns boolean language sql stable as $$
   select coalesce(
     bool_or((p.remote is not null and c.remotes <> '{}')
@@ -70,8 +70,8 @@ create function is_taken(c checkout, wanted text) returns boolean language sql s
   from projects p where p.team_id = c.team_id and p.topic = wanted
 $$;
 
--- Whose rules the rules file holds. A rule that was moved out of `expected` still counts for it,
--- so that the checkout does not follow the rule to its new topic.
+-- The topic of the rules in the checkout's rules file. A rule that was moved out of `expected`
+-- still counts for it, so that the checkout does not follow the rule to its new topic.
 create function marked_topic(c checkout, expected text) returns text language sql stable as $$
   select marked.topic from (
     select case when exists (
@@ -131,8 +131,8 @@ begin
   return coalesce(by_history, free_topic(c));
 end $$;
 
--- A repository may have been recorded from a clone that showed nothing of its earlier rules.
--- A checkout that does show them keeps them.
+-- A checkout's topic. A repository may have been recorded from a clone that showed no sign of its
+-- earlier rules, so a checkout that does show them keeps their topic.
 create function project_topic(c checkout, known projects) returns text language plpgsql stable as $$
 declare
   earlier text;
@@ -162,7 +162,7 @@ begin
 end $$;
 call expose('public.find_project');
 
--- Recording is no event, so it is not in the log and cannot be undone.
+-- Records a checkout's project. This is not an event, so it is not logged and cannot be undone.
 -- `p_syncing_as` is the topic whose rules are about to be written into the checkout's rules file.
 create function public.record_project(
   p_api_key text, p_checkout jsonb, p_syncing_as text default null, p_request_id text default null

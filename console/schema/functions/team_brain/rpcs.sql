@@ -1,4 +1,4 @@
--- Team Brain's wire: its words for our things, and the RPCs that only its clients call.
+-- Team Brain's API: our data under its field names, and the RPCs that only its clients call.
 
 create function member_id_of(team uuid, member_name text) returns uuid language plpgsql stable as $$
 begin

@@ -1,6 +1,6 @@
 -- A team's records, for an export. docs/import-export.md defines each type.
 
--- In the order of the file: a record refers only to those before it.
+-- The sections in file order. A record refers only to those before it.
 create function export_sections() returns text[] language sql immutable as $$
   select '{settings,topic,lesson,merged,revision,vote,occurrence,link,rating,submission,
            distinction,project}'::text[]

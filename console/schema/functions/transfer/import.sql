@@ -10,7 +10,8 @@ begin
   return item -> field;
 end $$;
 
--- The lesson that a row would become. Its counts are opening balances.
+-- The lesson that a row would become. Its counts are starting values, with no votes or occurrences
+-- behind them.
 create function imported_lesson(me caller, item jsonb) returns lessons language plpgsql as $$
 declare
   most constant int := 1000000000;
@@ -43,7 +44,8 @@ begin
   return l;
 end $$;
 
--- The lesson that a row already is: by its key, or as one of ours that a file holds by id.
+-- The lesson that a row was already imported as, found by its import key or by its id in this
+-- store.
 create function already_imported(me caller, item jsonb) returns lessons
 language plpgsql stable as $$
 declare
@@ -65,8 +67,8 @@ create function is_uncurated(l lessons) returns boolean language sql stable as $
     where c.row_id = l.id and e.action <> 'import')
 $$;
 
--- Two spreadsheets both number their rows from 1. A row is not the lesson that its number names
--- if it has little in common with any text that the lesson has had.
+-- Whether a row's id matches a lesson only by chance, as when two spreadsheets both number rows
+-- from 1. That is so if the row has little in common with every text that the lesson has had.
 create function only_shares_a_number(known lessons, l lessons) returns boolean
 language plpgsql stable as $$
 begin
@@ -79,8 +81,8 @@ begin
       (select count(*) from unnest(old) stem where stem = any(new)), cardinality(old), cardinality(new))));
 end $$;
 
--- A ref names one lesson in use, so it stays with the first that had it, in the store or among the
--- lessons that are about to be added. A later one keeps it in its extras.
+-- Only one lesson in use may have a source ref. The first to have it keeps it, whether in the store
+-- or in this batch. A later lesson's ref is moved to its extras.
 create function without_taken_ref(l lessons, earlier lessons[] default '{}') returns lessons
 language plpgsql stable as $$
 begin
@@ -96,7 +98,8 @@ begin
   return l;
 end $$;
 
--- Autovacuum gets to a table up to a minute late, and until then plans suit an empty one.
+-- Autovacuum analyses a table up to a minute late, and until then queries are planned for an empty
+-- one.
 create function refresh_statistics() returns void language plpgsql as $$
 begin
   if (select pg_relation_size(oid) / 8192 > 2 * relpages + 20 from pg_class where oid = 'lessons'::regclass) then
@@ -105,8 +108,8 @@ begin
   end if;
 end $$;
 
--- The note of an import that the local file caused. Nobody chose its rows, so nobody vouches for
--- them, and it is not the action that a bare undo means.
+-- The note on an import that the local file caused. Nobody chose its rows, so nobody vouches for
+-- them, and an undo that names no event skips it.
 create function mirror_note() returns text language sql immutable as $$
   select 'found in the lessons file'
 $$;

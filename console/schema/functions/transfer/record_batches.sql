@@ -25,7 +25,7 @@ begin
 end $$;
 
 -- `added`, `updated` and `unchanged` count lessons; `also_added` counts the rest by type.
--- Plans are made while the tables are still empty, and must not come to read them whole.
+-- Sequential scans are off, since plans made while the tables are empty would read them whole later.
 create function import_record_list(me caller, origin text, items jsonb) returns jsonb
 language plpgsql set enable_seqscan = off as $$
 declare

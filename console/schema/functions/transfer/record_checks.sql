@@ -1,5 +1,5 @@
--- A record from a file is no more trusted than any other input: its values are checked, and its
--- ids are made the caller's own.
+-- A record from a file is checked like any other input, and its ids are mapped to the caller's
+-- team.
 
 create function checked_names(given jsonb, field text, most int, longest int) returns jsonb
 language sql as $$
@@ -45,7 +45,7 @@ end $$;
 
 -- The team that has a row of this id. Lessons, submissions and links share one set of ids, since
 -- the index and the log refer to them alike.
-create function holder_of(type text, row_id uuid) returns uuid language plpgsql stable as $$
+create function team_with_row(type text, row_id uuid) returns uuid language plpgsql stable as $$
 begin
   case type
   when 'vote' then return (select team_id from votes where id = row_id);
@@ -63,16 +63,16 @@ create function derived_id(me caller, given uuid) returns uuid language sql immu
   select left(encode(sha256(uuid_send(me.team_id) || uuid_send(given)), 'hex'), 32)::uuid
 $$;
 
--- A record keeps its id unless another team has that. Then it gets one that follows from both,
--- so that every batch, and a second import, finds the same.
+-- A record keeps its id unless another team has it. The new id is then derived from the team and
+-- the old id, so that every batch, and a second import, gets the same one.
 create function own_id(me caller, type text, given uuid) returns uuid language plpgsql stable as $$
 declare
   derived uuid := derived_id(me, given);
-  holder uuid := holder_of(type, given);
+  holder uuid := team_with_row(type, given);
 begin
   if holder = me.team_id then return given; end if;
-  if holder is null and holder_of(type, derived) is distinct from me.team_id then return given; end if;
-  if holder_of(type, derived) <> me.team_id then
+  if holder is null and team_with_row(type, derived) is distinct from me.team_id then return given; end if;
+  if team_with_row(type, derived) <> me.team_id then
     perform refuse('invalid', 'its id cannot be used in this store');
   end if;
   return derived;
@@ -114,7 +114,8 @@ begin
   return e;
 end $$;
 
--- A lesson's counts agree with the ledger of the file that brought it, and with no other.
+-- Whether this `origin` added the row. A lesson's counts agree only with the votes and occurrences
+-- of the file that brought it, so other files must not add theirs.
 create function came_from(me caller, origin text, added uuid) returns boolean
 language plpgsql stable as $$
 begin

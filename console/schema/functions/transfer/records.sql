@@ -7,7 +7,7 @@ language sql stable as $$
     and not exists (select from submissions s where s.team_id = team and s.topic = coalesce(in_topic, s.topic))
 $$;
 
--- A team that is under way keeps its own settings.
+-- A team that already has lessons or submissions keeps its own settings.
 create function add_settings_record(me caller, item jsonb) returns boolean language plpgsql as $$
 declare
   patch jsonb := differing(
@@ -74,7 +74,7 @@ begin
   perform record_new(me, 'lessons', l.id, withdrawal() || '{"merged_into": null}');
 end $$;
 
--- `added`, `updated` or `unchanged`.
+-- Returns `added`, `updated` or `unchanged`.
 create function import_lesson_record(me caller, origin text, item jsonb) returns text
 language plpgsql as $$
 declare
@@ -86,7 +86,7 @@ begin
     select * into known from lessons own where own.team_id = me.team_id and own.import_key = l.import_key;
   end if;
 
-  if known.id is null and holder_of('lesson', l.id) is null then
+  if known.id is null and team_with_row('lesson', l.id) is null then
     perform add_lesson_record(me, l, item);
     return 'added';
   elsif known.withdrawn and not l.withdrawn and redo_import(me, origin, known.id) then
@@ -114,7 +114,7 @@ begin
   return found;
 end $$;
 
--- A vote, a rating or an occurrence.
+-- Adds a vote, a rating or an occurrence.
 create function add_ledger_record(me caller, origin text, type text, item jsonb) returns boolean
 language plpgsql as $$
 declare
@@ -145,7 +145,8 @@ begin
   return found;
 end $$;
 
--- A link of another system's has no id of ours, so it is known by its ends, also once unlinked.
+-- A link from another system has no id here, so it is recognised by its two ends, even after an
+-- unlink.
 create function add_link_record(me caller, item jsonb) returns boolean language plpgsql as $$
 declare
   source lessons := referred_lesson(me, item ->> 'source_id', item ->> 'source_key');
@@ -158,7 +159,7 @@ declare
     'relation', checked_relation(item ->> 'relation')));
 begin
   if source.id = target.id then perform refuse('invalid', 'a lesson cannot link to itself'); end if;
-  if holder_of('link', k.id) is not null or exists (
+  if team_with_row('link', k.id) is not null or exists (
     select from links same
     where (same.source_id, same.target_id, same.relation) = (k.source_id, k.target_id, k.relation)
       and (not item ? 'id' or not (same.removed or k.removed))
@@ -188,7 +189,7 @@ declare
   ) || item || to_jsonb(record_draft(item)));
   target lessons;
 begin
-  if holder_of('submission', s.id) is not null then return redo_import(me, origin, s.id); end if;
+  if team_with_row('submission', s.id) is not null then return redo_import(me, origin, s.id); end if;
   s.team_id := me.team_id;
   s.type := coalesce(item ->> 'submission_type', 'lesson');
   s.text_hash := case when item -> 'purged' is distinct from 'true' then text_hash(s.body) end;
