@@ -33,7 +33,10 @@ def test_a_write_is_held_then_queued_approved_and_recalled(cli, member, who):
 def test_a_submission_is_shown_whole_with_its_diff(cli, queued):
     lesson, submission = queued
     said = cli.ok("pending", "show", submission)
-    assert all(part in said for part in (NEW, "[-30-]", "{+300+}", f"replaces {lesson[:8]}"))
+    assert all(
+        part in said
+        for part in (NEW, "[-30-]", "{+300+}", "replaces revision 1 of", f"({lesson[:8]})")
+    )
 
 
 def test_a_submission_names_the_labels_that_it_would_change(cli):

@@ -77,3 +77,22 @@ def test_team_brains_url_can_come_from_stdin_or_the_environment(cli, site):
     url = site.store.owner_url()
     for given in ({"stdin": url + "\n"}, {"env": {"TEAM_BRAIN_DATABASE_URL": url}}):
         assert cli.error("db", "import-team-brain", **given)["code"] == "not_team_brain"
+
+
+def test_an_import_is_one_row_of_the_log_and_one_undo(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("console.transfer.batches.BATCH_ROWS", 2)
+    (file := tmp_path / "notes.csv").write_text("body\nOne\nTwo\nThree\n")
+    group_id = cli.json("import", file)["group_id"]
+    assert cli.ok("log").split("\t")[::3] == [
+        f"group {group_id}",
+        "imported 3 lessons from notes.csv\n",
+    ]
+    assert [event["group_id"] for event in cli.json("log")["events"]] == [group_id] * 2
+    assert len(cli.ok("log", "--group", group_id).splitlines()) == 2
+
+    cli.ok("vote", "Two", "up")
+    said = cli.ok("undo", "--group", group_id)
+    assert "1 lesson stayed" in said and "voted up “Two”" in said
+    [blocked] = cli.error("undo", "--group", group_id)["blocked"]
+    assert [lesson["id"] for lesson in cli.json("list")["lessons"]] == [blocked["lesson_id"]]
+    assert cli.error("undo", 1, "--group", 1, code=2)["code"] == "usage"

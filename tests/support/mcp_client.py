@@ -4,10 +4,12 @@ import json
 import sys
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
+import console
 from tests.support.site import Team
 
 
@@ -58,7 +60,7 @@ class Desk(ExitStack):
         server = StdioServerParameters(
             command=sys.executable,
             args=["-m", "console", "mcp", "--project", "shop", *options],
-            env=self.home | environment,
+            env={"PYTHONPATH": str(Path(console.__file__).parent.parent)} | self.home | environment,
             cwd=self.folder,
         )
         client = Client(server, mode=mode, read_timeout_seconds=60)

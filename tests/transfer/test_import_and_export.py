@@ -141,7 +141,7 @@ async def test_a_dry_run_of_an_export_says_what_the_import_then_does(
     monkeypatch.setattr(batches, "BATCH_ROWS", 3)
     foreseen = await imported(other, tmp_path / "a", dry_run=True)
     assert (await other.lessons.page(LessonFilter(state="all"))).rows == []
-    assert foreseen == await imported(other, tmp_path / "a")
+    assert foreseen == (await imported(other, tmp_path / "a")).model_copy(update={"group_id": None})
 
 
 @one_transport

@@ -224,7 +224,8 @@ def _print_approval(submission: Submission) -> None:
     elif approval.revision != submission.target_revision:
         flags = f" with --revision {approval.revision}"
     say()
-    say(Toned(f"Approving{flags} {approval.summary}.", "strong"))
+    which = f" ({short_id(approval.target_id)})" if approval.target_id else ""
+    say(Toned(f"Approving{flags} {approval.summary}{which}.", "strong"))
     for change in approval.changes if approval.effect == "replace" else []:
         old, new = change.texts
         say(f"{change.name}: {old or 'none'} → {new}", indent=2)
