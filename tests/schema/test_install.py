@@ -1,5 +1,7 @@
 """Installing the schema, as a role that is no superuser."""
 
+import re
+
 import pytest
 
 from console import schema
@@ -77,3 +79,28 @@ def test_the_owner_can_give_an_admin_a_new_key(owner):
     assert whoami(owner, rekey_admin(owner, "lead", "ours").api_key)["team_name"] == "Ours"
     with refused("unauthorized"):
         fails(owner, lambda other: whoami(other, lost))
+
+
+def test_a_read_sees_one_moment_of_the_store(owner):
+    """A volatile helper takes a snapshot of its own, so no read may call one that reads a table."""
+    migrate(owner)
+    functions = owner.execute(
+        """select proname, provolatile = 'v', prosrc from pg_proc
+           where pronamespace in ('lessondesk'::regnamespace, 'public'::regnamespace)"""
+    ).fetchall()
+    tables = "|".join(
+        name
+        for (name,) in owner.execute(
+            "select tablename from pg_tables where schemaname = 'lessondesk'"
+        )
+    )
+    volatile = {name: source for name, is_volatile, source in functions if is_volatile}
+    called, sources = set(), [source for _, is_volatile, source in functions if not is_volatile]
+    for source in sources:
+        for name in set(re.findall(r"(\w+)\(", source)) & volatile.keys() - called:
+            called.add(name)
+            sources.append(volatile[name])
+    assert "refuse" in called
+    assert [
+        name for name in called if re.search(rf"(from|join) ({tables})\b", volatile[name])
+    ] == []

@@ -37,7 +37,7 @@ end $$;
 
 -- The lesson that the admin chose, else the submission's own target.
 create function chosen_target(me caller, s submissions, chosen text) returns lessons
-language plpgsql as $$
+language plpgsql stable as $$
 declare
   target lessons := case
     when chosen is not null then find_lesson(me, chosen)

@@ -77,7 +77,7 @@ create function may_see(me caller, s submissions) returns boolean language sql i
   select s.team_id = me.team_id and (me.role = 'admin' or me.name = any(s.senders))
 $$;
 
-create function find_submission(me caller, typed text) returns submissions language plpgsql as $$
+create function find_submission(me caller, typed text) returns submissions language plpgsql stable as $$
 declare
   lowest uuid := id_bound(typed, '0');
   highest uuid := id_bound(typed, 'f');

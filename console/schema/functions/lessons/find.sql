@@ -17,7 +17,7 @@ create function id_bound(typed text, filler text) returns uuid language sql immu
 $$;
 
 create function refuse_unknown_lesson(me caller, name text) returns void
-language plpgsql set plan_cache_mode = force_custom_plan as $$
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
   key text := folded(name);
   nearest jsonb;
@@ -40,7 +40,7 @@ end $$;
 create function find_lesson(
   me caller, name text,
   preferred text default 'live', global_too boolean default false, follow_merge boolean default true
-) returns lessons language plpgsql as $$
+) returns lessons language plpgsql stable as $$
 declare
   owners uuid[] := array[me.team_id] || case when global_too then array[global_team()] end;
   key text collate "C";

@@ -30,7 +30,7 @@ $$;
 
 -- One condition on `lessons l`. Values are quoted, never spliced; `$1` is the caller.
 create function filter_condition(me caller, key text, value jsonb) returns text
-language plpgsql as $$
+language plpgsql stable as $$
 declare
   given text := value #>> '{}';
   can_age text := 'l.state = ''live'' and l.kind <> ''rule'' and not l.exempt';
@@ -78,7 +78,7 @@ create function checked_filter(filter jsonb) returns jsonb language sql as $$
 $$;
 
 -- Lists and search share their filters. No filter can reach another team's lessons.
-create function filter_sql(me caller, filter jsonb) returns text language sql as $$
+create function filter_sql(me caller, filter jsonb) returns text language sql stable as $$
   select concat_ws(' and ',
     case when not filter ? 'scope' then format('l.team_id in (%L, %L)', me.team_id, global_team()) end,
     string_agg(filter_condition(me, key, value), ' and '))

@@ -1,6 +1,6 @@
 -- Topics, under the names that Team Brain's clients know them by.
 
-create function find_topic(me caller, typed text) returns topics language plpgsql as $$
+create function find_topic(me caller, typed text) returns topics language plpgsql stable as $$
 declare
   wanted text := coalesce(topic_name(typed), 'GENERAL');
   topic topics;

@@ -92,7 +92,7 @@ begin
 end $$;
 call expose('public.list_recent');
 
-create function find_by_ref(me caller, topic text, ref text) returns lessons language plpgsql as $$
+create function find_by_ref(me caller, topic text, ref text) returns lessons language plpgsql stable as $$
 declare
   l lessons := ref_holder(
     me.team_id, (find_topic(me, topic)).name, required_text(ref, 'source_ref', 500));
