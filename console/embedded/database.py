@@ -67,7 +67,9 @@ def dump(store: EmbeddedStore, file: Path) -> None:
     """The file appears only once it is whole and on disk, and only its owner can read it."""
     try:
         with replacing(file, mode=0o600) as output:
-            _run(store, "pg_dump", DATABASE, "--format=custom", "--schema=lessondesk", to=output)
+            # The lightest compression, since an upgrade or a restore waits for this.
+            options = ("--format=custom", "--compress=1", "--schema=lessondesk")
+            _run(store, "pg_dump", DATABASE, *options, to=output)
     except LessondeskError as error:
         raise LessondeskError("bad_file", error.message, error.hint) from None
 

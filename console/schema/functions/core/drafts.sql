@@ -1,6 +1,6 @@
 -- A draft is what a writer asks a lesson to say, checked and tidied. Lessons and submissions have a
--- column for each of its fields, and every other file copies those by name. So a new field needs
--- only its lines here.
+-- column for each of its fields, and the code that stores them copies those by name.
+-- docs/architecture.md says how to add one.
 
 create type draft as (
   topic text,
@@ -38,9 +38,10 @@ $$;
 -- them too.
 create function title_after(old draft, body text) returns text language plpgsql immutable as $$
 declare
-  opening text := one_line(left(body, 1000));
+  opening text;
 begin
   if not has_own_title(old) then return derived_title(body); end if;
+  opening := one_line(left(body, 1000));
   if starts_with(one_line(left(old.body, 1000)), rtrim(old.title, '…')) and not (
     starts_with(opening, old.title) and substr(opening, length(old.title) + 1) ~ '^[[:punct:]]*( |$)'
   ) then

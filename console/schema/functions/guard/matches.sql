@@ -162,14 +162,20 @@ begin
   return described;
 end $$;
 
+-- Two matches that a merge has made one lesson are listed once.
 create function matches_json(me caller, scored jsonb) returns jsonb language plpgsql stable as $$
+declare
+  described jsonb;
+  identity text;
+  listed text[] := '{}';
+  matches jsonb[] := '{}';
 begin
-  return (
-    select coalesce(jsonb_agg(described || team_brain_match(me, described) order by place), '[]')
-    from (
-      select distinct on (described ->> 'id', described ->> 'state') described, place
-      from jsonb_array_elements(scored) with ordinality listed(item, place),
-           match_json(me, item) described
-      where described is not null
-      order by described ->> 'id', described ->> 'state', place) once);
+  for place in 0 .. coalesce(jsonb_array_length(scored), 0) - 1 loop
+    described := match_json(me, scored -> place);
+    identity := (described ->> 'id') || (described ->> 'state');
+    continue when described is null or identity = any(listed);
+    listed := array_append(listed, identity);
+    matches := array_append(matches, described || team_brain_match(me, described));
+  end loop;
+  return to_jsonb(matches);
 end $$;

@@ -40,7 +40,9 @@ declare
   new jsonb := to_jsonb(result) - '{body,recommendation,context}'::text[];
 begin
   if target.id is not null then new := new || jsonb_build_object('author', s.author); end if;
-  if target.id is null or not (has_own_title(result) or target.title <> derived_title(target.body)) then
+  -- A title that only follows from its body is no change of its own.
+  if target.id is null or result.title = target.title
+      or not (has_own_title(result) or target.title <> derived_title(target.body)) then
     new := new - 'title';
   end if;
   return to_jsonb(array(

@@ -34,8 +34,9 @@ end $$;
 
 -- The decisions that the caller may take, each with what it does.
 create function decisions_json(me caller, s submissions, approval jsonb) returns jsonb
-language sql stable as $$
-  select case
+language plpgsql stable as $$
+begin
+  return case
     when s.status <> 'pending' or me.role < 'admin' then '{}'
     when asks_removal(s) then jsonb_build_object(
       'approve', approval -> 'summary', 'edit', 'corrects it',
@@ -44,8 +45,8 @@ language sql stable as $$
         'approve', approval -> 'summary', 'edit', 'approves it with your changes', 'reject', 'rejects it')
       || case when approval ->> 'effect' = 'add' then '{}' else
         '{"keep_both": "adds it beside its match", "duplicate": "counts it as a repeat of its match"}'
-      end::jsonb end
-$$;
+      end::jsonb end;
+end $$;
 
 -- The matches that approval could replace. Null stands for none, where that is the default.
 create function target_choices(s submissions, matches jsonb, default_id uuid) returns jsonb
@@ -81,12 +82,13 @@ begin
   if chosen is not null then target := keeper_of(chosen); end if;
   if s.status = 'pending' then approval := approval_json(s, target); end if;
 
-  return to_jsonb(s) - '{team_id,text_hash,senders,occurrence_refs}'::text[] || jsonb_build_object(
-    'matches', matches, 'target_id', own_target.id, 'approval', approval,
-    'why', why_json(s, matches, jsonb_path_query_first(
-      matches, '$[*] ? (@.id == $id && @.state != "replaced")', jsonb_build_object('id', target.id))),
-    'decisions', decisions_json(me, s, approval), 'choices', target_choices(s, matches, usable_id)
-  ) || team_brain_submission(s, matches);
+  -- Each `||` copies both sides, so the matches, which are the bulk, go in last.
+  return to_jsonb(s) - '{team_id,text_hash,senders,occurrence_refs,matches}'::text[]
+    || team_brain_submission(s, matches) || jsonb_build_object(
+      'matches', matches, 'target_id', own_target.id, 'approval', approval,
+      'why', why_json(s, matches, jsonb_path_query_first(
+        matches, '$[*] ? (@.id == $id && @.state != "replaced")', jsonb_build_object('id', target.id))),
+      'decisions', decisions_json(me, s, approval), 'choices', target_choices(s, matches, usable_id));
 end $$;
 
 -- `p_target` asks for the preview of approving it in place of that lesson.

@@ -62,16 +62,8 @@ create function may_restore(me caller, l lessons) returns boolean language sql i
 $$;
 
 -- A member's `edit` or `remove` that an admin must decide is `propose_edit` or `request_removal`.
-create function lesson_actions(me caller, l lessons, dormant boolean) returns text[]
-language plpgsql stable as $$
+create function member_actions(me caller, l lessons) returns text[] language plpgsql stable as $$
 begin
-  if me.role = 'viewer' or l.purged then
-    return '{}';
-  elsif l.team_id <> me.team_id then
-    return case when 'reinforce' = any(actions_in(l.state)) then '{reinforce}' else '{}' end;
-  elsif me.role = 'admin' then
-    return actions_in(l.state) || case when dormant then '{apply}'::text[] end;
-  end if;
   return array_remove(array(
     select case
       when action in ('retire', 'apply', 'merge') then null
@@ -82,3 +74,13 @@ begin
       else action end
     from unnest(actions_in(l.state)) action), null);
 end $$;
+
+create function lesson_actions(me caller, l lessons, dormant boolean) returns text[]
+language sql stable as $$
+  select case
+    when me.role = 'viewer' or l.purged then '{}'
+    when l.team_id <> me.team_id
+      then case when 'reinforce' = any(actions_in(l.state)) then '{reinforce}' else '{}' end::text[]
+    when me.role = 'member' then member_actions(me, l)
+    else actions_in(l.state) || case when dormant then '{apply}'::text[] end end
+$$;

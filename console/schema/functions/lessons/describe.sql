@@ -31,7 +31,7 @@ create function is_trusted(me caller, l lessons) returns boolean language sql st
     and coalesce(dormant_at(as_seen_by(me, l), me.window_days) > now(), true) and is_vouched(l)
 $$;
 
--- Every column is given, except those that are listed here as the store's own business.
+-- The keys are listed, because trimming `to_jsonb(l)` makes a page of lessons a third slower.
 create function lesson_json(me caller, l lessons) returns jsonb language plpgsql stable as $$
 declare
   sleeps timestamptz;
@@ -40,11 +40,21 @@ begin
   if l.team_id <> me.team_id then l := as_seen_by(me, l); end if;
   sleeps := dormant_at(l, me.window_days);
   dormant := coalesce(sleeps <= now(), false);
-  return to_jsonb(l) - '{team_id,import_key,title_key,text_hash,state_role,withdrawn,opening_upvotes,
-                         opening_downvotes,opening_occurrences,arrived_at,changed_at}'::text[]
-    || jsonb_build_object(
-      'scope', case when l.team_id = me.team_id then 'team' else 'global' end,
-      'dormant', dormant, 'dormant_at', sleeps, 'actions', lesson_actions(me, l, dormant));
+  return jsonb_build_object(
+    'id', l.id, 'title', l.title, 'body', l.body, 'recommendation', l.recommendation,
+    'context', l.context, 'topic', l.topic, 'kind', l.kind, 'category', l.category,
+    'tags', l.tags, 'axes', l.axes, 'extras', l.extras, 'source_ref', l.source_ref,
+    'source_id', l.source_id, 'author', l.author,
+    'scope', case when l.team_id = me.team_id then 'team' else 'global' end,
+    'state', l.state, 'state_reason', l.state_reason, 'state_by', l.state_by,
+    'merged_into', l.merged_into, 'purged', l.purged, 'revision', l.revision,
+    'confidence', l.confidence, 'upvotes', l.upvotes, 'downvotes', l.downvotes,
+    'score', l.score, 'accuracy', l.accuracy, 'accuracy_count', l.accuracy_count,
+    'use_count', l.use_count, 'last_used_at', l.last_used_at,
+    'recurrence_count', l.recurrence_count, 'last_occurred_at', l.last_occurred_at,
+    'dormant', dormant, 'dormant_at', sleeps, 'exempt', l.exempt,
+    'created_at', l.created_at, 'updated_at', l.updated_at,
+    'actions', lesson_actions(me, l, dormant));
 end $$;
 
 -- Ends a write to one lesson, with the lesson as it now stands.

@@ -5,10 +5,16 @@ create function family(lesson uuid) returns uuid[] language sql stable as $$
   select lesson || array(select l.id from lessons l where l.merged_into = lesson)
 $$;
 
-create function keeper_of(lesson uuid) returns lessons language sql stable as $$
-  select keeper from lessons l join lessons keeper on keeper.id = coalesce(l.merged_into, l.id)
-  where l.id = lesson
-$$;
+-- The lesson itself, or the one that it was merged into. In PL/pgSQL, which keeps its plans.
+create function keeper_of(lesson uuid) returns lessons language plpgsql stable as $$
+declare
+  l lessons;
+begin
+  select * into l from lessons named where named.id = lesson;
+  if not found then return null; end if;
+  if l.merged_into is not null then select * into l from lessons keeper where keeper.id = l.merged_into; end if;
+  return l;
+end $$;
 
 -- The lowest or highest id that starts with what was typed; null unless that looks like an id.
 create function id_bound(typed text, filler text) returns uuid language sql immutable as $$

@@ -18,14 +18,15 @@ create function team_brain_memory(l lessons) returns jsonb language sql stable a
     'initiative_id', (select t.id from topics t where t.team_id = l.team_id and t.name = l.topic))
 $$;
 
-create function team_brain_match(me caller, match jsonb) returns jsonb language sql stable as $$
-  select jsonb_build_object(
+create function team_brain_match(me caller, match jsonb) returns jsonb language plpgsql stable as $$
+begin
+  return jsonb_build_object(
     'capture_id', match -> 'id', 'body_preview', left(match ->> 'body', 240),
     'author_name', match -> 'author', 'author_member_id', member_id_of(me.team_id, match ->> 'author'),
     'distance', 1 - (match ->> 'cosine')::numeric, 'rank', match -> 'overlap')
   || case when match ->> 'match_type' = 'source_ref_override'
-       then '{"conflict": "different_author"}' else '{}' end::jsonb
-$$;
+       then '{"conflict": "different_author"}' else '{}' end::jsonb;
+end $$;
 
 create function team_brain_submission(s submissions, matches jsonb) returns jsonb
 language plpgsql immutable as $$
