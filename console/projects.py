@@ -57,6 +57,11 @@ def marked_rule_ids(root: Path) -> list[str]:
         return []
 
 
+def is_rules_file_untracked(root: Path) -> bool:
+    """True of an ignored file too. False where git gives no answer."""
+    return bool(_git(root, "ls-files", "--others", "--", str(RULES_PATH)))
+
+
 def origin_of(root: Path) -> tuple[Path, list[str]]:
     """The repository that speaks for a checkout, and its remotes as `remote_name` spells them.
 

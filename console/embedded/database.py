@@ -1,6 +1,7 @@
 """The store's database within its server: making it, dumping it, and loading a dump."""
 
 import os
+import re
 import subprocess
 import time
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ Connection = psycopg.Connection[tuple[object, ...]]
 # Lost connections, rollbacks, a lack of resources, objects in use, and shutdowns.
 _PASSING_STATES = ("08", "40", "53", "55", "57")
 _PASSING_REFUSALS = ("the database system is", "sorry, too many", "terminating connection")
+_WRITE_FAILURE = re.compile(r"could not (open|write to|close) output file|could not fsync")
 
 
 def create_database(store: EmbeddedStore, name: str = DATABASE) -> None:
@@ -72,6 +74,11 @@ def dump(store: EmbeddedStore, file: Path) -> None:
             _run(store, "pg_dump", DATABASE, *options, to=output)
     except LessondeskError as error:
         raise LessondeskError("bad_file", error.message, error.hint) from None
+
+
+def is_read_failure(error: LessondeskError) -> bool:
+    """Whether `dump` failed to read the store, and not to write its file, as on a full disk."""
+    return error.message.startswith("pg_dump") and not _WRITE_FAILURE.search(error.message)
 
 
 def load(store: EmbeddedStore, file: Path, name: str) -> None:

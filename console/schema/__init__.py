@@ -16,15 +16,17 @@ SCHEMA_VERSION = len(_MIGRATIONS)
 
 def install_script() -> str:
     """Brings any earlier store, or none, up to date. All its changes are in one transaction."""
+    version = f"set local lessondesk.version = {SCHEMA_VERSION};"
     return "\n".join(
         [
             "begin;",
+            version,
             _read(_FOLDER / "turn_away.sql"),
             "commit;\n\nbegin;",
-            f"set local lessondesk.version = {SCHEMA_VERSION};",
+            version,
             f"set local lessondesk.rpcs = '{','.join(rpc_names())}';\n",
             _read(_FOLDER / "prologue.sql"),
-            *(_once(version, path) for version, path in enumerate(_MIGRATIONS, start=1)),
+            *(_once(number, path) for number, path in enumerate(_MIGRATIONS, start=1)),
             *(_read(path) for path in _FUNCTIONS),
             _read(_FOLDER / "epilogue.sql"),
             "commit;\n",
@@ -39,7 +41,8 @@ def rpc_names() -> list[str]:
 
 def schema_digest() -> str:
     """Differs whenever any of the SQL does, which tells a store that it needs installing again."""
-    return hashlib.sha256(b"".join(p.read_bytes() for p in _MIGRATIONS + _FUNCTIONS)).hexdigest()
+    files = [*sorted(_FOLDER.glob("*.sql")), *_MIGRATIONS, *_FUNCTIONS]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
 def newer_store_error(version: int) -> LessondeskError:

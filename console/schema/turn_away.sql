@@ -7,7 +7,9 @@
 do $$
 begin
   perform pg_advisory_xact_lock(hashtext('lessondesk install'));
-  if to_regproc('lessondesk.reader') is not null then
+  if to_regproc('lessondesk.reader') is null then return; end if;
+  -- A newer store is refused in the next step, and must stay as it is.
+  if (select max(version) from lessondesk.migrations) <= current_setting('lessondesk.version')::int then
     alter function lessondesk.reader set lock_timeout = '1ms';
   end if;
 end $$;

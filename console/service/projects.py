@@ -2,6 +2,7 @@
 
 import asyncio
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 
 from console.config import Settings
@@ -17,6 +18,7 @@ class _Checkout(Model):
     remotes: list[str]
     first_commits: list[str] | None = None  # None until the history has been read
     rule_ids: list[str]
+    rules_untracked: bool = False
 
 
 class _Project(Outcome):
@@ -38,11 +40,11 @@ class Projects:
         """
         if named := self._settings.project or (_DEMO_PROJECT if self._settings.demo else None):
             return as_topic(named) or GENERAL
-        origin, checkout = await asyncio.to_thread(_read_checkout, folder)
+        checkout, read_history = await asyncio.to_thread(_read_checkout, folder)
         # Reading a long git history is slow, and is not needed if the remote is recorded.
         if checkout.remotes and (found := await self._find(checkout)).recorded:
             return found.topic
-        checkout.first_commits = await asyncio.to_thread(_first_commits, origin)
+        await asyncio.to_thread(read_history)
         found = await self._find(checkout)
         if found.recorded or not record:
             return found.topic
@@ -54,9 +56,9 @@ class Projects:
         Otherwise the rules that it leaves in the file would pass for the repository's own.
         """
         if not self._settings.demo:
-            origin, checkout = await asyncio.to_thread(_read_checkout, folder)
+            checkout, read_history = await asyncio.to_thread(_read_checkout, folder)
             if not (checkout.remotes and (await self._find(checkout)).recorded):
-                checkout.first_commits = await asyncio.to_thread(_first_commits, origin)
+                await asyncio.to_thread(read_history)
             await self._record(checkout, syncing_as=topic)
 
     async def _find(self, checkout: _Checkout) -> _Project:
@@ -82,19 +84,21 @@ def as_topic(project: str) -> str:
     return unicodedata.normalize("NFC", " ".join(project.split())).upper()
 
 
-def _read_checkout(folder: Path | None) -> tuple[Path, _Checkout]:
+def _read_checkout(folder: Path | None) -> tuple[_Checkout, Callable[[], None]]:
+    """What is quick to learn of a checkout, and a function that adds the rest to it."""
     from console import projects  # most runs need no project, and start sooner without this
 
     root = projects.checkout_root(folder or Path.cwd())
     origin, remotes = projects.origin_of(root)
-    return origin, _Checkout(
+    checkout = _Checkout(
         folder=as_topic(projects.folder_name(root)),
         remotes=remotes[:100],
         rule_ids=projects.marked_rule_ids(root)[:1000],
     )
 
+    def read_history() -> None:
+        checkout.first_commits = projects.first_commits(origin)[:100]
+        if checkout.rule_ids:
+            checkout.rules_untracked = projects.is_rules_file_untracked(root)
 
-def _first_commits(root: Path) -> list[str]:
-    from console import projects
-
-    return projects.first_commits(root)[:100]
+    return checkout, read_history

@@ -7,6 +7,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psycopg
+
 from console.embedded import database, swap
 from console.embedded.damage import find_damage
 from console.embedded.store import DATABASE, EmbeddedStore, Say
@@ -61,6 +63,8 @@ def _replace_database(store: EmbeddedStore, file: Path) -> Restored:
             database.dump(store, previous)
         except LessondeskError as error:
             blocker.execute("select")  # raises if the server went away, which is no damage
+            if not database.is_read_failure(error):
+                raise
             raise LessondeskError("store_error", error.message) from None
         swap.swap_in(store, blocker)
     return Restored(previous)
@@ -85,7 +89,13 @@ def _load(store: EmbeddedStore, file: Path, server: EmbeddedStore, name: str) ->
     with connect_as_owner(server.owner_url(database=name)) as owner:
         if not stored_version(owner):
             raise LessondeskError("bad_file", f"{file} is not a backup of a Lessondesk store")
-        migrate(owner)
+        try:
+            migrate(owner)
+        except psycopg.DatabaseError as error:
+            if isinstance(error, psycopg.OperationalError | psycopg.errors.RaiseException):
+                raise
+            cause = f"{file} could not be upgraded: {error.diag.message_primary}"
+            raise LessondeskError("bad_file", cause, "The store is unchanged.") from None
         owner.execute("analyze")
         _admit_local_key(store, owner)
 

@@ -1,7 +1,7 @@
 """What only the database's owner can do. These need the owner's connection, and no key."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -66,6 +66,9 @@ def migrate(owner: Connection) -> None:
     except psycopg.Error:
         if not owner.broken:
             owner.execute("rollback")
+            if 0 < stored_version(owner) <= SCHEMA_VERSION:  # takes back turn_away.sql
+                with suppress(psycopg.Error):
+                    owner.execute("alter function lessondesk.reader reset lock_timeout")
         raise
 
 

@@ -1,7 +1,6 @@
 """Sending a file's rows to the store. Each row has a key, so a second run only adds the rest."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
@@ -31,10 +30,10 @@ async def import_file(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> FileImported:
-    """The batches form one group in the log. A run that finishes an earlier one joins its group."""
+    """The batches form one group in the log. The same content joins its unfinished group."""
     await session.require("admin")
     with open_rows(path, maker, encoding) as reading:
-        group = None if dry_run else _group_for(path, reading.total)
+        group = None if dry_run else _group_for(path, reading.digest)
         run = Import(session, dry_run=dry_run, group=group)
         try:
             await run.send(reading.rows, lambda done: progress and progress(done, reading.total))
@@ -52,9 +51,8 @@ async def import_file(
     return run.report
 
 
-def _group_for(path: Path, rows: int) -> dict[str, str]:
-    key = hashlib.sha256(b"%d %s" % (rows, bytes(path.absolute()))).hexdigest()
-    return {"group_key": key, "group_name": path.name.encode(errors="replace").decode()}
+def _group_for(path: Path, digest: str) -> dict[str, str]:
+    return {"group_key": digest, "group_name": path.name.encode(errors="replace").decode()}
 
 
 def _how_to_go_on(group_id: int | None) -> str:

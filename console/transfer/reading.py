@@ -28,6 +28,7 @@ Reader = Callable[[Source, RowMaker], Iterator[Row]]
 
 @dataclass(frozen=True)
 class Reading:
+    digest: str
     total: int
     rows: Iterator[Row]
 
@@ -40,7 +41,7 @@ def open_rows(path: Path, maker: RowMaker, encoding: str | None = None) -> Itera
         total = sum(1 for _ in read(source, maker))
         maker.dates.settle(path)
         maker.rewind()
-        yield Reading(total, read(source, maker))
+        yield Reading(source.digest(), total, read(source, maker))
 
 
 def _recognise(source: Source) -> Reader:

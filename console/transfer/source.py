@@ -1,6 +1,7 @@
 """A file to import, which can be read as text more than once, in little memory."""
 
 import gzip
+import hashlib
 import tempfile
 import zlib
 from collections.abc import Iterator
@@ -33,6 +34,10 @@ class Source:
     @property
     def suffix(self) -> str:
         return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    def digest(self) -> str:
+        self._file.seek(0)
+        return hashlib.file_digest(self._file, "sha256").hexdigest()
 
     def chunks(self) -> Iterator[str]:
         """The text from its start, in pieces, with `\\n` for every line ending."""

@@ -186,6 +186,25 @@ async def test_a_repository_that_moves_to_another_owner_keeps_its_rules(
     assert await topic(folder) == "SHOP"
 
 
+@pytest.mark.parametrize("fresh_clone_first", [False, True])
+@pytest.mark.parametrize(("remote", "committed"), [("globex/shop", True), ("acme/store", False)])
+async def test_a_new_remote_keeps_the_rules_in_a_folder_of_another_name(
+    team, member, topic, tmp_path, remote, committed, fresh_clone_first
+):
+    folder, remote = repository(tmp_path / "web", SHOP), f"example.com:{remote}"
+    await team.write(RULE, kind="rule", topic=await topic(folder))
+    fresh = clone(folder, tmp_path / "fresh", remote=remote)
+    await Rules(member, folder).sync()
+    if committed:
+        git(folder, "add", ".")
+        commit(folder)
+    if fresh_clone_first:
+        assert await topic(fresh) != "SHOP"
+    git(folder, "remote", "set-url", "origin", remote)
+    synced = await Rules(member, folder).sync()
+    assert (synced.project, synced.changes, await topic(fresh)) == ("SHOP", [], "SHOP")
+
+
 async def test_a_folder_does_not_follow_a_rule_that_was_moved(admin, synced_by_name, tmp_path):
     (folder := tmp_path / "notes").mkdir()
     await admin.writing.edit(await synced_by_name(folder), Draft(topic="elsewhere"))

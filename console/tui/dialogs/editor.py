@@ -32,6 +32,8 @@ def changes_in(form: Form) -> Draft | None:
     edits: dict[str, object] = dict(form.edits)
     if "tags" in edits:
         edits["tags"] = [tag.strip() for tag in form["tags"].split(",") if tag.strip()]
+    if "body" in edits and form["title"]:
+        edits["title"] = form["title"]  # the store keeps a title that comes with the new body
     return Draft.model_validate(edits) if edits else None
 
 

@@ -133,12 +133,20 @@ begin
   else
     if p_keep_both is not true then target := chosen_target(me, s, p_target); end if;
     d := draft_of(to_jsonb(s));
-    d := case when p_digest is null then approved_draft(s, edited_draft(d, p_changes), target)
-              else edited_draft(approved_draft(s, d, target), p_changes) end;
+    if p_digest is null then
+      d := approved_draft(s, edited_draft(d, p_changes), target);
+    else
+      d := approved_draft(s, d, target);
+      d := edited_draft(d, jsonb_build_object('title', d.title) || p_changes);
+    end if;
     if target.id is not null then
       perform require_revision(target, coalesce(p_revision, queued_revision(s, target)), d.body);
     end if;
-    if p_digest is not null then perform require_as_previewed(s, target, p_digest); end if;
+    if p_digest is not null then
+      perform require_as_previewed(s, target, p_digest);
+      -- A lesson of the same text may have appeared since a preview that replaced nothing.
+      if target.id is null then perform require_as_previewed(s, late_match(s), p_digest); end if;
+    end if;
     lesson := store_approved(me, s, d, target);
     perform decide(me, s.id, 'approved', lesson, p_note);
     perform log_event(me, 'approve', case when target.id is null

@@ -38,6 +38,9 @@ begin
   update requests r set reply = '{}'
   where r.team_id = me.team_id and r.rpc <> 'import_lessons'
     and r.reply::text like any (array(select '%' || id || '%' from unnest(subjects) id));
+  -- What blocked an undo may quote any lesson's title, without its id.
+  update requests r set reply = r.reply || '{"blocked": []}'
+  where r.team_id = me.team_id and r.rpc = 'undo_group' and r.reply -> 'blocked' <> '[]';
 end $$;
 
 -- Purges one lesson, and returns how many submissions were erased with it.

@@ -65,8 +65,9 @@ begin
       || coalesce(g.name, 'a file');
   end if;
   select * into undone from groups other where other.team_id = g.team_id and other.id = g.undoes;
-  return format('undid%s: %s',
-    case when g.lessons < undone.lessons then format(' %s of', lessons) end, group_summary(undone));
+  if g.lessons >= undone.lessons then return 'undid: ' || group_summary(undone); end if;
+  return format('undid part (%s %s) of: %s',
+    lessons, case g.lessons when 1 then 'lesson' else 'lessons' end, group_summary(undone));
 end $$;
 
 -- A group as a row of the log: its latest event, speaking for all of them.

@@ -5,7 +5,8 @@ create type checkout as (
   folder text,  -- as a topic; release 1.0 goes by this alone
   remotes text[],
   first_commits text[],
-  rule_ids uuid[]  -- of the marked entries in its rules file
+  rule_ids uuid[],  -- of the marked entries in its rules file
+  rules_untracked boolean  -- git does not track that file, so it did not come with a clone
 );
 
 create function checked_remote(given text) returns text language plpgsql as $$
@@ -35,7 +36,8 @@ begin
       select checked_remote(r) from unnest(text_list(given -> 'remotes', 'remotes', 100)) r), null),
     array_remove(array(
       select checked_commit(c) from unnest(text_list(given -> 'first_commits', 'first_commits', 100)) c), null),
-    text_list(given -> 'rule_ids', 'rule_ids', 1000)::uuid[]
+    text_list(given -> 'rule_ids', 'rule_ids', 1000)::uuid[],
+    (given -> 'rules_untracked' = 'true') is true
   )::checkout;
 end $$;
 
@@ -58,16 +60,31 @@ create function is_same_remote(a text, b text) returns boolean language sql immu
     and not (split_part(a, '/', 1) ~ '\.[a-z0-9]+$' and split_part(b, '/', 1) ~ '\.[a-z0-9]+$')) is true
 $$;
 
--- Whether a topic is recorded for a repository that is clearly not this checkout's.
+create function is_checkouts_own(c checkout, p projects) returns boolean language sql immutable as $$
+  select (p.remote = any(c.remotes) or (p.first_commit = any(c.first_commits)
+    and (c.remotes = '{}' or is_same_remote(p.remote, c.remotes[1])))) is true
+$$;
+
+create function has_other_history(c checkout, p projects) returns boolean language sql immutable as $$
+  select p.first_commit is not null and c.first_commits <> '{}' and p.first_commit <> all(c.first_commits)
+$$;
+
+-- Whether a topic is recorded for another repository, and not for this checkout's as well.
 create function is_taken(c checkout, wanted text) returns boolean language sql stable as $$
-  select coalesce(
-    bool_or((p.remote is not null and c.remotes <> '{}')
-            or (p.first_commit is not null and c.first_commits <> '{}'
-                and p.first_commit <> all(c.first_commits)))
-    and bool_or(p.remote = any(c.remotes) or (p.first_commit = any(c.first_commits)
-                and (c.remotes = '{}' or is_same_remote(p.remote, c.remotes[1])))) is not true,
-    false)
-  from projects p where p.team_id = c.team_id and p.topic = wanted
+  with holders as (select p from projects p where (p.team_id, p.topic) = (c.team_id, wanted))
+  select not exists (select from holders where is_checkouts_own(c, p)) and exists (
+    select from holders where ((p).remote is not null and c.remotes <> '{}') or has_other_history(c, p))
+$$;
+
+-- Whether the checkout is the repository of its marked entries, under a new remote. A clone of a
+-- template has the template's history and entries too, but it has a name of its own, and its rules
+-- file came with the clone.
+create function has_moved(c checkout, marked text) returns boolean language sql stable as $$
+  select exists (
+    select from projects p
+    where (p.team_id, p.topic) = (c.team_id, marked) and not has_other_history(c, p)
+      and (c.rules_untracked or (p.first_commit = any(c.first_commits)
+           and substring(p.remote from '[^/]+$') = substring(c.remotes[1] from '[^/]+$'))))
 $$;
 
 -- The topic of the rules in the checkout's rules file. A rule that was moved out of `expected`
@@ -117,7 +134,7 @@ begin
   -- A rules file that came with a template names a topic that is taken, and is not followed.
   -- It is followed where release 1.0 would give the same topic (`.BARE` for such a worktree), and
   -- where no remote is involved, since a young repository's first commit may have been rewritten.
-  if marked is not null and (not is_taken(c, marked) or marked in (c.folder, '.BARE')
+  if marked is not null and (not is_taken(c, marked) or has_moved(c, marked) or marked in (c.folder, '.BARE')
     or (c.remotes = '{}' and not exists (
       select from projects p where (p.team_id, p.topic) = (c.team_id, marked) and p.remote is not null)))
   then
@@ -143,20 +160,23 @@ begin
     select p.topic into earlier from projects p
     where p.team_id = c.team_id and p.remote is null and p.first_commit = any(c.first_commits);
   end if;
-  return case when earlier is null or is_taken(c, earlier) then known.topic else earlier end;
+  if earlier is null or (is_taken(c, earlier) and not has_moved(c, earlier)) then return known.topic; end if;
+  return earlier;
 end $$;
 
 -- `recorded` says that `record_project` would have nothing to add. A client may leave out
--- `first_commits` at first; an empty list says that it has none to give.
+-- `first_commits` and `rules_untracked` at first; an empty list says that it has no commits to give.
 create function public.find_project(p_api_key text, p_checkout jsonb) returns jsonb
 language plpgsql stable as $$
 declare
   c checkout := checked_checkout(reader(p_api_key), p_checkout);
   known projects := recorded_project(c);
   topic text := project_topic(c, known);
+  may_have_moved boolean := jsonb_typeof(p_checkout -> 'first_commits') is distinct from 'array'
+    and not known.ignores_rules_file and marked_topic(c, known.topic) <> topic;
 begin
   return jsonb_build_object('topic', topic, 'recorded',
-    known.id is not null
+    known.id is not null and may_have_moved is not true
     and (known.first_commit is not null or p_checkout -> 'first_commits' = '[]') is true
     and (known.topic = topic or has_rules(c.team_id, known.topic)));
 end $$;
