@@ -1,7 +1,6 @@
 """The store's database within its server: making it, dumping it, and loading a dump."""
 
 import os
-import re
 import subprocess
 import time
 from collections.abc import Iterator
@@ -22,7 +21,7 @@ Connection = psycopg.Connection[tuple[object, ...]]
 # Lost connections, rollbacks, a lack of resources, objects in use, and shutdowns.
 _PASSING_STATES = ("08", "40", "53", "55", "57")
 _PASSING_REFUSALS = ("the database system is", "sorry, too many", "terminating connection")
-_WRITE_FAILURE = re.compile(r"could not (open|write to|close) output file|could not fsync")
+_READ_FAILURES = ("pg_dump failed: query failed", "pg_dump failed: Dumping the contents of table")
 
 
 def create_database(store: EmbeddedStore, name: str = DATABASE) -> None:
@@ -78,7 +77,7 @@ def dump(store: EmbeddedStore, file: Path) -> None:
 
 def is_read_failure(error: LessondeskError) -> bool:
     """Whether `dump` failed to read the store, and not to write its file, as on a full disk."""
-    return error.message.startswith("pg_dump") and not _WRITE_FAILURE.search(error.message)
+    return error.message.startswith(_READ_FAILURES)
 
 
 def load(store: EmbeddedStore, file: Path, name: str) -> None:

@@ -30,10 +30,10 @@ class Service:
         """Called with messages for the user that are not errors, such as a missing model."""
         session.on_notice = self.notice
 
-        self.meaning = EmbeddingModel(session, settings.embedding_model, self.notice)
-        self.lessons = Lessons(session, self.meaning)
+        self.embedding = EmbeddingModel(session, settings.embedding_model, self.notice)
+        self.lessons = Lessons(session, self.embedding)
         self.projects = Projects(session, settings)
-        self.writing = Writing(session, self.meaning, self.projects)
+        self.writing = Writing(session, self.embedding, self.projects)
         self.curation = Curation(session)
         self.inbox = Inbox(session)
         self.duplicates = Duplicates(session)

@@ -16,9 +16,9 @@ from console.service.session import Session
 
 
 class Lessons:
-    def __init__(self, session: Session, meaning: EmbeddingModel) -> None:
+    def __init__(self, session: Session, embedding: EmbeddingModel) -> None:
         self._session = session
-        self._meaning = meaning
+        self._embedding = embedding
 
     async def get(self, lesson: str, *, follow_merge: bool = True) -> LessonStory:
         return await self._session.read(
@@ -55,7 +55,7 @@ class Lessons:
             sort=sort,
             limit=limit,
             min_score=min_score,
-            **await self._meaning.of(query),
+            **await self._embedding.of(query),
         )
 
     async def stats(self) -> Stats:

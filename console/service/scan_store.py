@@ -12,7 +12,7 @@ from console.errors import LessondeskError
 from console.service.models.base import Model, Outcome
 from console.service.session import Session
 from console.similarity.clusters import Placement
-from console.similarity.embeddings import meaning_text
+from console.similarity.embeddings import text_to_compare
 from console.similarity.vector_index import Vectors
 
 # Whole numbers are shorter than decimals, and the store scales each vector back to unit length.
@@ -58,7 +58,7 @@ class ScanItem(Model):
     @property
     def full_text(self) -> str:
         text = self.text
-        return meaning_text(text.title, text.body, text.recommendation) if text else ""
+        return text_to_compare(text.title, text.body, text.recommendation) if text else ""
 
     @property
     def embedding(self) -> NDArray[np.float16]:

@@ -5,14 +5,14 @@ from console.service.models import Changed, Draft, LessonStory, Remembered
 from console.service.projects import Projects
 from console.service.session import Session
 from console.service.verdicts import add_verdicts
-from console.similarity.embeddings import meaning_text
+from console.similarity.embeddings import text_to_compare
 
 
 class Writing:
-    def __init__(self, session: Session, meaning: EmbeddingModel, projects: Projects) -> None:
+    def __init__(self, session: Session, embedding: EmbeddingModel, projects: Projects) -> None:
         self._projects = projects
         self._session = session
-        self._meaning = meaning
+        self._embedding = embedding
 
     async def remember(
         self,
@@ -23,7 +23,7 @@ class Writing:
         force: bool = False,
     ) -> Remembered:
         await self._session.require("admin" if force else "member")
-        text = meaning_text(draft.title, draft.body or "", draft.recommendation)
+        text = text_to_compare(draft.title, draft.body or "", draft.recommendation)
         fields = draft.model_dump(exclude={"topic"}) | {"jira_key": await self._topic_of(draft)}
         reply = await self._session.write(
             "remember",
@@ -33,7 +33,7 @@ class Writing:
             queue_for_review=queue,
             force_apply=force,
             **fields,
-            **await self._meaning.of(text),
+            **await self._embedding.of(text),
         )
         add_verdicts([*reply.matches, *reply.related], text)
         if occurrence and reply.result == "redundant_candidate":
@@ -61,9 +61,9 @@ class Writing:
             revision=revision,
             occurrence_ref=occurrence,
             queue_for_review=queue,
-            **(await self._meaning.of(text) if text else {}),
+            **(await self._embedding.of(text) if text else {}),
         )
-        add_verdicts([*reply.matches, *reply.related], text or reply.meaning)
+        add_verdicts([*reply.matches, *reply.related], text or reply.compared_text)
         return reply
 
     async def _topic_of(self, draft: Draft) -> str | None:
@@ -77,7 +77,7 @@ class Writing:
         if (changes.title, changes.body, changes.recommendation) == (None, None, None):
             return None
         current = await self._session.read("get_lesson", LessonStory, lesson=lesson)
-        return current.edited(changes).meaning
+        return current.edited(changes).compared_text
 
     async def _count_repeat(self, held: Remembered, occurrence: str) -> None:
         """A held duplicate is one more occurrence of its match. A conflict never is."""

@@ -6,7 +6,7 @@ from psycopg.types.json import Jsonb
 
 from console.service.models.transfers import BatchImported, Imported, Skipped
 from console.setup.owner import Connection, in_schema
-from console.similarity.embeddings import Embedder, meaning_text
+from console.similarity.embeddings import Embedder, text_to_compare
 from console.transfer.batches import Item, batched
 from console.transfer.rows import ExportRow, LessonRow, Row
 
@@ -44,9 +44,9 @@ def embed_global(owner: Connection, embedder: Embedder) -> None:
             [embedder.name],
         ).fetchall()
         for lesson_id, topic, *wording in lacking:
-            [vector] = embedder.embed([meaning_text(*wording)])
+            [vector] = embedder.embed([text_to_compare(*wording)])
             owner.execute(
-                "select keep_vector(global_team(), %s, %s, checked_meaning(%s, %s))",
+                "select keep_vector(global_team(), %s, %s, checked_vector(%s, %s))",
                 [lesson_id, topic, Jsonb(vector.tolist()), embedder.name],
             )
 

@@ -23,7 +23,7 @@ _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-zÀ-ɏ]+")
 _IDEOGRAPH = re.compile(r"[\u3400-\u9fff]")
 
 
-def meaning_text(title: str | None, body: str, recommendation: str | None) -> str:
+def text_to_compare(title: str | None, body: str, recommendation: str | None) -> str:
     """The text of a lesson that is embedded and judged."""
     heading = " ".join((title or "").split())
     opening = " ".join(body[: 4 * len(heading) + 100].split())

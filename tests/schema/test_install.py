@@ -28,6 +28,11 @@ def whoami(owner, api_key):
     return owner.execute("select tb_whoami(%s)", [api_key]).fetchone()[0]
 
 
+def reader_settings(owner):
+    query = "select proconfig from pg_proc where oid = 'lessondesk.reader'::regproc"
+    return owner.execute(query).fetchone()[0]
+
+
 def fails(owner, work):
     """Run `work` on a connection of its own, so that its error is translated."""
     with connect_as_owner(f"{owner.info.dsn} password={owner.info.password}") as other:
@@ -51,6 +56,7 @@ def test_an_install_that_fails_leaves_the_store_as_it_was(owner, tmp_path, monke
         fails(owner, migrate)
     assert whoami(owner, key)["store_version"] == schema.SCHEMA_VERSION
     assert owner.execute("select count(*) from lessondesk.votes").fetchone() == (0,)
+    assert reader_settings(owner) is None
 
 
 def test_a_newer_store_is_not_migrated_back(owner):
@@ -58,6 +64,7 @@ def test_a_newer_store_is_not_migrated_back(owner):
     owner.execute("insert into lessondesk.migrations values (999, 'future')")
     with refused("schema_newer"):
         fails(owner, migrate)
+    assert reader_settings(owner) is None
 
 
 def test_another_systems_functions_are_never_overwritten(owner):

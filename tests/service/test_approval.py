@@ -112,6 +112,21 @@ async def test_changes_to_a_preview_are_final(team, admin, member):
     assert (stored.title, stored.tags, stored.category) == (LONGER.rstrip("."), ["only"], None)
 
 
+async def test_a_previewed_title_stays_when_only_the_body_is_edited(team, admin, member):
+    lesson = await team.write(SEVEN, title="Keep backups")
+    row = await admin.inbox.get(await queued(member, NINETY))
+    await admin.inbox.approve_as_previewed(row, changes=Draft(body=f"Always: {NINETY}"))
+    assert (await admin.lessons.get(lesson)).title == row.as_approved.title == "Keep backups"
+
+
+async def test_a_new_lesson_is_refused_once_its_text_is_live(team, admin, member):
+    row = await admin.inbox.get(await queued(member, UPLOADS))
+    lesson = await team.write(UPLOADS)
+    with refused("stale_revision", "since its preview"):
+        await admin.inbox.approve_as_previewed(row)
+    assert (await admin.inbox.get(row.id)).approval.target_id == lesson
+
+
 async def test_another_match_has_a_preview_of_its_own(team, admin, member):
     first = await team.write(UPLOADS)
     other = await team.write(UPLOADS.replace("public", "old"), title="Old gateway", tags=["old"])

@@ -18,6 +18,7 @@ from console.service.models import Draft
 from console.setup.backup import restore
 from console.setup.connect import open_service
 from tests.support.killing import run_killed
+from tests.support.refusals import refused
 
 OTHER_TEAMS = Path(__file__).parents[1] / "released" / "store-1.dump"
 
@@ -101,6 +102,18 @@ def test_a_damaged_table_fails_doctor_and_is_set_aside_by_a_restore(store, owner
     assert b"x" * 64 in (Path(restored["damaged"]) / path).read_bytes()
     assert (owner.json("stats")["total"], store.client_url) == (0, url)
     assert "FAIL" not in owner.ok("doctor")
+
+
+def test_a_backup_that_cannot_be_written_stops_a_restore_and_is_no_damage(
+    store, owner, empty, monkeypatch
+):
+    owner.ok("remember", "Written before the disk filled", "--force")
+    monkeypatch.setattr(type(store), "new_backup_file", lambda *_: empty / "not a folder")
+    said = []
+    with refused("bad_file"):
+        restore(store, empty, said.append)
+    assert said == []
+    assert "before the disk filled" in owner.ok("list")
 
 
 def test_a_restore_over_a_server_that_will_not_start_survives_a_kill(store, owner):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from console.errors import LessondeskError
-from console.similarity.embeddings import load_embedder, meaning_text
+from console.similarity.embeddings import load_embedder, text_to_compare
 from console.similarity.model_files import find_model
 from tests.support.models import MODEL, REVISION, copy_model
 
@@ -101,4 +101,4 @@ def test_offline_the_cache_serves_or_loading_fails_quietly(embedder, tmp_path, c
     ],
 )
 def test_a_title_counts_unless_it_only_begins_the_body(title, expected):
-    assert meaning_text(title, "Lint before  pushing", "Use the hook") == expected
+    assert text_to_compare(title, "Lint before  pushing", "Use the hook") == expected

@@ -140,6 +140,26 @@ async def test_an_import_that_was_cut_off_is_finished_or_undone(admin, gateway, 
 
 
 @over_http
+async def test_another_file_of_the_same_name_joins_no_unfinished_import(admin, gateway, file):
+    admin.session.patience = 0
+    fail_after(gateway, "import_lessons", 2)
+    with pytest.raises(UnavailableError):
+        await imported(admin, file)
+    gateway.fault = lambda rpc: None
+    file.write_text(file.read_text().replace("row-", "other-").replace("Text", "Other"))
+    assert (await imported(admin, file)).group_id > 1
+
+
+async def test_a_purge_reaches_the_titles_that_an_undo_reported(team, admin, file):
+    secret = await team.write("The vault opens with a plum")
+    await imported(admin, file)
+    await admin.duplicates.merge(secret, ["T2"])
+    assert "plum" in (await admin.log.undo_group(2)).blocked[0].reason
+    await admin.curation.purge(secret)
+    assert team.sql("select reply from requests where reply::text like '%%plum%%'", []) == []
+
+
+@over_http
 async def test_an_undo_that_was_cut_off_goes_on(admin, gateway, file):
     await admin.writing.remember(Draft(body="Mine"))
     await imported(admin, file)

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field, RootModel
 
 from console.service.models.base import Model, Page
-from console.similarity.embeddings import meaning_text
+from console.similarity.embeddings import text_to_compare
 from console.text import who
 
 GENERAL = "GENERAL"
@@ -31,9 +31,9 @@ class Wording(Model):
     context: str | None = None
 
     @property
-    def meaning(self) -> str:
+    def compared_text(self) -> str:
         """The text that is embedded and judged."""
-        return meaning_text(self.title, self.body, self.recommendation)
+        return text_to_compare(self.title, self.body, self.recommendation)
 
     @property
     def has_own_title(self) -> bool:

@@ -1,9 +1,9 @@
 -- The vectors that clients send, which the guard, search and scan compare.
 
 -- A client's vector, with the model that made it. Team Brain's clients name no model.
-create type meaning as (model text, embedding halfvec);
+create type model_vector as (model text, embedding halfvec);
 
-create function checked_meaning(embedding jsonb, model text) returns meaning language plpgsql as $$
+create function checked_vector(embedding jsonb, model text) returns model_vector language plpgsql as $$
 declare
   given halfvec;
 begin
@@ -18,12 +18,12 @@ begin
       'For another width, name the model in p_model.');
   end if;
   if l2_norm(given) = 0 then return null; end if;
-  return (coalesce(short_text(model, 'model', 300), 'unnamed'), given)::meaning;
+  return (coalesce(short_text(model, 'model', 300), 'unnamed'), given)::model_vector;
 end $$;
 
 -- Stores a text's vector. A stored vector always matches the current text, so one from the team's
 -- model is never replaced by another model's.
-create function keep_vector(team uuid, subject uuid, topic text, m meaning) returns void
+create function keep_vector(team uuid, subject uuid, topic text, m model_vector) returns void
 language sql as $$
   insert into vectors
   select subject, team, topic, m.model, vector_dims(m.embedding), m.embedding
@@ -33,13 +33,13 @@ language sql as $$
   where excluded.model = vectors.model or vectors.model is distinct from team_model(team)
 $$;
 
-create function vector_of(subject uuid) returns meaning language sql stable as $$
-  select (v.model, v.embedding)::meaning from vectors v where v.subject_id = subject
+create function vector_of(subject uuid) returns model_vector language sql stable as $$
+  select (v.model, v.embedding)::model_vector from vectors v where v.subject_id = subject
 $$;
 
 -- The `most` texts nearest to a vector, in no order. A null `in_topics` means all topics. They are
 -- chosen by their sketches (one bit a dimension), which takes a third of the time of whole vectors.
-create function nearest(team uuid, in_topics text[], m meaning, most int default 1000)
+create function nearest(team uuid, in_topics text[], m model_vector, most int default 1000)
 returns table (subject_id uuid, cosine float8)
 language plpgsql stable set plan_cache_mode = force_custom_plan
 set max_parallel_workers_per_gather = 0 as $$

@@ -42,7 +42,7 @@ end $$;
 -- Lessons and submissions in these topics that share many of the draft's stems or lie near its
 -- vector. Bodies are compared, and whole wordings, and the greater overlap counts.
 -- Planned for each call: only then are the stem lists hashed, and a small topic read by itself.
-create function neighbours(team uuid, in_topics text[], d draft, m meaning)
+create function neighbours(team uuid, in_topics text[], d draft, m model_vector)
 returns table (subject_id uuid, overlap float8, cosine float8)
 language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
@@ -87,7 +87,7 @@ create type match as (
 );
 
 -- The closest first. A merged lesson matches as its keeper.
-create function matches_of(team uuid, d draft, m meaning, apart_from uuid) returns match[]
+create function matches_of(team uuid, d draft, m model_vector, apart_from uuid) returns match[]
 language plpgsql stable as $$
 declare
   in_topics text[] := array[d.topic, 'GENERAL'];

@@ -53,7 +53,7 @@ $$;
 
 -- Rules on a write: the first case that applies wins. `edited` is the lesson that a member is
 -- changing, if any.
-create function guard(me caller, d draft, m meaning, edited lessons) returns ruling
+create function guard(me caller, d draft, m model_vector, edited lessons) returns ruling
 language plpgsql stable as $$
 declare
   r ruling;
@@ -110,7 +110,7 @@ begin
 end $$;
 
 -- How close a draft is to one given lesson; 0 unless they are at least related.
-create function closeness_to(lesson uuid, d draft, m meaning) returns float8
+create function closeness_to(lesson uuid, d draft, m model_vector) returns float8
 language sql stable as $$
   select coalesce(max(closeness(n.overlap, n.cosine)), 0)
   from lessons l, neighbours(l.team_id, array[l.topic], d, m) n

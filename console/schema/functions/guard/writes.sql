@@ -28,7 +28,7 @@ language sql stable as $$
 $$;
 
 -- Carries out a ruling of inserted, updated or deduped.
-create function store(me caller, d draft, m meaning, r ruling, occurrence_ref text) returns jsonb
+create function store(me caller, d draft, m model_vector, r ruling, occurrence_ref text) returns jsonb
 language plpgsql as $$
 declare
   old lessons := keeper_of(r.lesson_id);
@@ -76,7 +76,7 @@ create function public.remember(
 declare
   me caller := writer(p_api_key, 'member', 'remember', p_request_id);
   d draft;
-  m meaning;
+  m model_vector;
   r ruling;
   occurrence_ref text;
   submission uuid;
@@ -89,7 +89,7 @@ begin
   if p_force_apply and me.role < 'admin' then
     perform refuse('forbidden', 'forbidden: force_apply requires admin role', 'Queue it instead.');
   end if;
-  m := written_meaning(me, p_embedding, p_model);
+  m := written_vector(me, p_embedding, p_model);
   occurrence_ref := checked_occurrence(p_occurrence_ref);
 
   r := case when p_force_apply then unguarded(me, d) else guard(me, d, m, null) end;
@@ -109,7 +109,7 @@ call expose('public.remember');
 -- A member's edit passes the guard and review. For another person's lesson it can only be a
 -- proposal. Returns the fields that the reply adds to the lesson.
 create function edit(
-  me caller, l lessons, d draft, m meaning, occurrence_ref text, queue boolean
+  me caller, l lessons, d draft, m model_vector, occurrence_ref text, queue boolean
 ) returns jsonb language plpgsql as $$
 declare
   differs boolean := d is distinct from draft_of(to_jsonb(l));
@@ -160,7 +160,7 @@ begin
   perform require_action(l, 'edit');
   d := edited_draft(draft_of(to_jsonb(l)), p_changes);
   perform require_revision(l, p_revision, d.body);
-  return lesson_reply(me, l.id, edit(me, l, d, written_meaning(me, p_embedding, p_model),
+  return lesson_reply(me, l.id, edit(me, l, d, written_vector(me, p_embedding, p_model),
     checked_occurrence(p_occurrence_ref), coalesce(p_queue_for_review, false)));
 end $$;
 call expose('public.edit_lesson');

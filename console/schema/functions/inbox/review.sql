@@ -69,7 +69,7 @@ create function store_approved(me caller, s submissions, d draft, target lessons
 language plpgsql as $$
 declare
   lesson uuid := target.id;
-  m meaning;
+  m model_vector;
 begin
   -- The submission's vector is reused, unless its text has been edited.
   if (d.body, d.recommendation) is not distinct from (s.body, s.recommendation)

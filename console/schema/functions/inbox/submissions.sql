@@ -13,7 +13,7 @@ $$;
 -- Adds a row to the inbox or, if one already says the same, counts a repeat of it. A repeat changes
 -- none of that row's text or labels, since an admin may be reading them.
 create function submit(
-  me caller, type text, d draft, r ruling, m meaning, occurrence_ref text, reason text default null
+  me caller, type text, d draft, r ruling, m model_vector, occurrence_ref text, reason text default null
 ) returns uuid language plpgsql as $$
 declare
   target lessons := default_target(d, r);

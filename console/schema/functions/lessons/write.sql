@@ -69,7 +69,7 @@ begin
   perform index_words(me.team_id, array(select id from unnest(added)));
 end $$;
 
-create function add_lesson(me caller, d draft, author text, m meaning, occurrence_ref text)
+create function add_lesson(me caller, d draft, author text, m model_vector, occurrence_ref text)
 returns uuid language plpgsql as $$
 declare
   l lessons := new_lesson(me, d, author);
@@ -85,7 +85,7 @@ create function rewords(l lessons, d draft) returns boolean language sql immutab
 $$;
 
 -- Makes a lesson say what the draft says. A new wording is a new revision. False if nothing differs.
-create function revise(me caller, l lessons, d draft, author text, m meaning) returns boolean
+create function revise(me caller, l lessons, d draft, author text, m model_vector) returns boolean
 language plpgsql as $$
 declare
   patch jsonb := differing(

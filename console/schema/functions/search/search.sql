@@ -68,7 +68,7 @@ create function relevant_cosine(size float8) returns float8 language sql immutab
   select 0.3 + 0.02 * ln(greatest(size / 100, 1))
 $$;
 
-create function candidates_by_meaning(me caller, conditions text, topic text, m meaning, bar float8)
+create function candidates_by_meaning(me caller, conditions text, topic text, m model_vector, bar float8)
 returns uuid[] language plpgsql stable as $$
 declare
   best uuid[];
@@ -111,7 +111,7 @@ $$;
 -- no vector yet counts as barely relevant by meaning, or it would outrank those that have one. The
 -- topic that was asked for ranks above GENERAL.
 create function hits(
-  candidates uuid[], literal uuid[], terms query_term[], asked_topic text, m meaning, bar float8
+  candidates uuid[], literal uuid[], terms query_term[], asked_topic text, m model_vector, bar float8
 ) returns setof hit language sql stable as $$
   select l, relevance * (0.8 + 0.1 * parts.score + 0.05 * parts.use + 0.05 * parts.recency),
          words, meaning, parts.score, parts.use, parts.recency
@@ -184,7 +184,7 @@ end $$;
 
 -- Whether a lesson that the search covers has a vector to compare with `m`. The first few vectors
 -- nearly always answer that. Only under a narrow filter are the lessons read instead.
-create function covers_a_vector(me caller, filter jsonb, m meaning) returns boolean
+create function covers_a_vector(me caller, filter jsonb, m model_vector) returns boolean
 language plpgsql stable set enable_seqscan = off as $$
 declare
   most constant int := 100;
@@ -210,7 +210,7 @@ begin
   return covered;
 end $$;
 
-create function search(me caller, query text, filter jsonb, m meaning) returns setof hit
+create function search(me caller, query text, filter jsonb, m model_vector) returns setof hit
 language plpgsql stable as $$
 declare
   size int := searched_count(me.team_id);
@@ -234,7 +234,7 @@ create function public.search_lessons(
 ) returns jsonb language plpgsql stable as $$
 declare
   me caller := reader(p_api_key);
-  m meaning := usable_meaning(me, p_embedding, p_model);
+  m model_vector := usable_vector(me, p_embedding, p_model);
   sort text := one_of(p_sort, 'sort', '{relevance,recent,frequent}');
   query text := left(trimmed(p_query), 2000);
   filter jsonb;

@@ -48,20 +48,20 @@ begin
 end $$;
 
 -- A search's vector, or null if it is of another model. Team Brain's unnamed ones always pass.
-create function usable_meaning(me caller, embedding jsonb, model text) returns meaning
+create function usable_vector(me caller, embedding jsonb, model text) returns model_vector
 language plpgsql stable as $$
 declare
-  m meaning := checked_meaning(embedding, model);
+  m model_vector := checked_vector(embedding, model);
 begin
   if m.model <> 'unnamed' and is_other_model(me.team_id, m.model) then return null; end if;
   return m;
 end $$;
 
--- As `usable_meaning`, for a write, which can also give the team its first model.
-create function written_meaning(me caller, embedding jsonb, model text) returns meaning
+-- As `usable_vector`, for a write, which can also give the team its first model.
+create function written_vector(me caller, embedding jsonb, model text) returns model_vector
 language plpgsql as $$
 declare
-  m meaning := usable_meaning(me, embedding, model);
+  m model_vector := usable_vector(me, embedding, model);
 begin
   perform adopt_model(me, m.model);
   return m;

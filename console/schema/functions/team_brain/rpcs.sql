@@ -56,7 +56,7 @@ declare
   me caller := reader(p_api_key);
   topic topics := find_topic(me, p_jira_key);
   query text := left(trimmed(p_query), 2000);
-  m meaning := checked_meaning(p_embedding, null);
+  m model_vector := checked_vector(p_embedding, null);
   mode text := case when exists (
     select from vectors v where v.team_id = me.team_id and v.topic in (topic.name, 'GENERAL')
       and v.model = m.model) then 'vector' else 'fts' end;

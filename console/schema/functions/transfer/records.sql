@@ -69,7 +69,7 @@ begin
     coalesce((item ->> 'vouched')::boolean, false),
     coalesce((item ->> 'revised_at')::timestamptz, l.updated_at));
   insert into unscanned select l.id, l.team_id where l.state = 'live';
-  perform keep_vector(me.team_id, l.id, l.topic, checked_meaning(item -> 'embedding', null))
+  perform keep_vector(me.team_id, l.id, l.topic, checked_vector(item -> 'embedding', null))
   where item ? 'embedding';
   perform record_new(me, 'lessons', l.id, withdrawal() || '{"merged_into": null}');
 end $$;
