@@ -177,7 +177,12 @@ def _is_older_approval(proposal: Submission, entry: Entry) -> bool:
 
 def _why_withdrawn(rule: Lesson) -> str:
     if rule.state == "live":
-        return "no longer a rule of this project"
+        if rule.kind != "rule":
+            return "no longer a rule of this project"
+        return (
+            f"no longer a rule of this project, but of {rule.topic}. If that is this repository "
+            f'under an earlier name, set project = "{rule.topic}" and sync again'
+        )
     if rule.state == "merged":
         return "merged into another rule"
     return _with_note(f"{rule.state} by {rule.state_by or 'an admin'}", rule.state_reason)

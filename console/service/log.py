@@ -94,7 +94,9 @@ def _all_blocked(undone: Undone) -> LessondeskError:
     more = f", and {len(others):,} more have changed too" if others else ""
     return LessondeskError(
         "cannot_undo",
-        f"group {undone.group_id} cannot be undone: {first.reason}{more}",
-        f"Undo event {first.obstacle} first." if first.obstacle else None,
+        f"what stands of group {undone.group_id} cannot be undone: {first.reason}{more}",
+        f"Undo event {first.obstacle} first, and then group {undone.group_id} again."
+        if first.obstacle
+        else None,
         {"group_id": undone.group_id, "obstacle": first.obstacle, "blocked": undone.blocked},
     )

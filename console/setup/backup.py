@@ -3,7 +3,8 @@
 The backup is loaded and upgraded beside the store, which changes in one step at the end.
 """
 
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def _replace(store: EmbeddedStore, file: Path, say: Say) -> Restored:
     try:
         store.start(say)
         if not (damage := find_damage(store)):
-            return _replace_database(store, file)
+            return _replace_database(store, file, say)
     except LessondeskError as error:
         if error.code not in ("server_failed", "store_error"):
             raise
@@ -53,14 +54,26 @@ def _replace(store: EmbeddedStore, file: Path, say: Say) -> Restored:
     return _replace_server(store, file, say)
 
 
-def _replace_database(store: EmbeddedStore, file: Path) -> Restored:
+@contextmanager
+def _before_the_swap(say: Say, step: str) -> Iterator[None]:
+    say(step)
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Stopped. The store is unchanged.")
+        raise
+
+
+def _replace_database(store: EmbeddedStore, file: Path, say: Say) -> Restored:
     database.allow_connections(store)
     swap.drop_leftovers(store)
-    _load(store, file, store, swap.INCOMING)
+    with _before_the_swap(say, "Loading the backup…"):
+        _load(store, file, store, swap.INCOMING)
     previous = store.new_backup_file("restore")
     with swap.writes_blocked(store) as blocker:
         try:
-            database.dump(store, previous)
+            with _before_the_swap(say, f"Saving what the store holds now as {previous}…"):
+                database.dump(store, previous)
         except LessondeskError as error:
             blocker.execute("select")  # raises if the server went away, which is no damage
             if not database.is_read_failure(error):
@@ -71,7 +84,8 @@ def _replace_database(store: EmbeddedStore, file: Path) -> Restored:
 
 
 def _replace_server(store: EmbeddedStore, file: Path, say: Say) -> Restored:
-    _load(store, file, store.make_replacement(say), DATABASE)
+    with _before_the_swap(say, "Loading the backup…"):
+        _load(store, file, store.make_replacement(say), DATABASE)
     previous = store.new_backup_file("restore")
     with ExitStack() as until_swapped:
         with suppress(LessondeskError):  # the damage may be where a backup does not read
@@ -85,7 +99,11 @@ def _replace_server(store: EmbeddedStore, file: Path, say: Say) -> Restored:
 def _load(store: EmbeddedStore, file: Path, server: EmbeddedStore, name: str) -> None:
     """Load the backup into a new database of `server`, ready to take the place of `store`."""
     database.create_database(server, name)
-    database.load(server, file, name)
+    try:
+        database.load(server, file, name)
+    except LessondeskError as error:
+        cause = f"{file} is incomplete, or is not a backup that can be loaded ({error.message})"
+        raise LessondeskError(error.code, cause, error.hint) from None
     with connect_as_owner(server.owner_url(database=name)) as owner:
         if not stored_version(owner):
             raise LessondeskError("bad_file", f"{file} is not a backup of a Lessondesk store")

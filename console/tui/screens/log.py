@@ -5,7 +5,7 @@ from datetime import datetime
 from textual.content import Content
 
 from console.service.models import Event, EventPage, Group, Submission
-from console.text import age, ago, counted, who
+from console.text import age, ago, who
 from console.tui import styled_text as styled
 from console.tui.dialogs.form import Field, Form
 from console.tui.keys import Key
@@ -116,7 +116,7 @@ class LogScreen(BrowseScreen[Event]):
         return lines
 
     def _about_group(self, row: Event, group: Group, width: int) -> styled.Lines:
-        ways = [self.hint("log.open", f"lists its {counted(group.events, 'event')}")]
+        ways = [self.hint("log.open", "lists its parts")]
         if row.undoable and not self.service.session.read_only:
             what = "the rest" if group.partly_undone else "all of it"
             ways.insert(0, self.hint("log.undo_event", f"takes back {what}"))

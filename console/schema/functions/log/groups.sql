@@ -66,7 +66,7 @@ begin
   end if;
   select * into undone from groups other where other.team_id = g.team_id and other.id = g.undoes;
   if g.lessons >= undone.lessons then return 'undid: ' || group_summary(undone); end if;
-  return format('undid part (%s %s) of: %s',
+  return format('undid %s %s of: %s',
     lessons, case g.lessons when 1 then 'lesson' else 'lessons' end, group_summary(undone));
 end $$;
 

@@ -160,7 +160,9 @@ begin
     select p.topic into earlier from projects p
     where p.team_id = c.team_id and p.remote is null and p.first_commit = any(c.first_commits);
   end if;
-  if earlier is null or (is_taken(c, earlier) and not has_moved(c, earlier)) then return known.topic; end if;
+  if earlier is null or (is_taken(c, earlier) and not has_moved(c, earlier) and earlier <> c.folder) then
+    return known.topic;
+  end if;
   return earlier;
 end $$;
 
