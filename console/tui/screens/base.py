@@ -83,6 +83,10 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
         """Work in the background, for the status line."""
         return None
 
+    def others_here(self) -> list[str]:
+        """The names of the other admins who have a console open, for the header."""
+        return []
+
     # Keys.
 
     @property
@@ -208,7 +212,8 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
         role = "read-only" if self.service.session.read_only else pulse.role if pulse else ""
         team = pulse.team_name if pulse else "connecting"
         person = f"{who(pulse.display_name, pulse.agent)} · {role}" if pulse else ""
-        self.tab_bar.show(tabs, team, person, self._connection())
+        store = "" if trouble else self.service.store
+        self.tab_bar.show(tabs, team, person, self._connection(), store, self.others_here())
         about = (
             [self.HELP.partition("\n")[0]]
             if self.tab_bar.shows_person
@@ -232,10 +237,7 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
             state = "error" if isinstance(trouble, LoggedError) else "no access"
             state = "offline" if isinstance(trouble, UnavailableError) else state
             return styled.line(f"○ {state}", f"bold {styled.BAD}")
-        store = styled.line(self.service.store).truncate(self.app.size.width // 8, ellipsis=True)
-        return styled.join(
-            styled.prose("● ", styled.GOOD if self.console.pulse else styled.MUTED), store
-        )
+        return styled.prose("●", styled.GOOD if self.console.pulse else styled.MUTED)
 
     # States with nothing to list.
 

@@ -1,7 +1,7 @@
 """The three lines around every screen: its tabs, its status and its keys."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from textual import events
 from textual.content import Content
@@ -12,6 +12,7 @@ from console.tui import styled_text as styled
 
 Piece = tuple[Content, str | None]
 """Some text, and the id of the key that a click on it presses."""
+_SHORT_LABELS = {"Duplicates": "Dupes"}
 
 
 @dataclass(frozen=True)
@@ -60,42 +61,52 @@ class Bar(Widget):
 
 
 class TabBar(Bar):
+    """A tab reads `1:Inbox(12)`, so that its key and its count differ even without colour."""
+
     shows_person = False
     """Whether there was room for the team and the person."""
 
-    def show(self, tabs: Sequence[Hint], team: str, person: str, connection: Content) -> None:
-        if self._unchanged(tabs, team, person, connection, connection.spans):
+    def show(
+        self,
+        tabs: Sequence[Hint],
+        team: str,
+        person: str,
+        state: Content,
+        store: str,
+        others: Sequence[str] = (),
+    ) -> None:
+        """`state` and `others`, the admins who are here too, stay when all else must shrink."""
+        if self._unchanged(tabs, team, person, state, state.spans, store, tuple(others)):
             return
+        width = self.app.size.width
         name = styled.prose(" Lessondesk ", f"bold {styled.SECONDARY}")
-        full = styled.join(
-            name, styled.line(f"· {team}", styled.MUTED).truncate(32, ellipsis=True), "  "
-        )
-        with_person = styled.join(
-            styled.line(person, styled.MUTED).truncate(28, ellipsis=True), "  ", connection, " "
-        )
-        brief = styled.join(connection, " ")
-        for start, end, pad, letters in (
-            (full, with_person, " ", 20),
-            (styled.join(name, " "), brief, " ", 20),
-            (styled.BLANK, brief, " ", 20),
-            (styled.BLANK, brief, "", 20),
-            (styled.BLANK, brief, "", 0),
+        full = styled.join(name, _cut(f"· {team}", 32, styled.MUTED), "  ")
+        company, place = _company(others, max(20, width // 6)), _cut(store, width // 8)
+        least = _spaced(company, state)
+        brief = _spaced(company, state, place)
+        with_person = _spaced(company, _cut(person, 28, styled.MUTED) + " ", state, place)
+        for start, end, pad, shown in (
+            (full, with_person, " ", tabs),
+            (styled.join(name, " "), brief, " ", tabs),
+            (styled.BLANK, brief, " ", tabs),
+            (styled.BLANK, least, " ", tabs),
+            *((styled.BLANK, least, "", shorter) for shorter in _ever_shorter(tabs)),
         ):
-            left = [(start, None), *(self._tab(tab, pad, letters) for tab in tabs)]
-            if _width(left) + end.cell_length < self.app.size.width:
+            left = [(start, None), *(self._tab(tab, pad) for tab in shown)]
+            if _width(left) + end.cell_length <= width:
                 break
         self._set(left, [(end, None)])
         self.shows_person = end is with_person
 
-    def _tab(self, tab: Hint, pad: str, letters: int) -> Piece:
-        count = f" {tab.count}" if tab.count < 1000 else f" {tab.count // 1000}k"
+    def _tab(self, tab: Hint, pad: str) -> Piece:
+        count = f"({tab.count})" if tab.count < 1000 else f"({tab.count // 1000}k)"
         count = count if tab.count else ""
         if tab.active:
             tone = "bold reverse" if self.app.no_color else "bold $background on $primary"
-            return styled.prose(f" {tab.key} {tab.label}{count}{pad}", tone), tab.id
-        label = f" {tab.label}" if letters else ""
-        key = styled.prose(f" {tab.key}", styled.MUTED)
-        return styled.join(key, label, styled.prose(count, f"bold {styled.WARN}"), pad), tab.id
+            text = styled.prose(f"{pad}{tab.key}:{tab.label}{count}{pad}", tone)
+            return text if pad else styled.join(" ", text), tab.id
+        key = styled.prose(f" {tab.key}:", styled.MUTED)
+        return styled.join(key, tab.label, styled.prose(count, f"bold {styled.WARN}"), pad), tab.id
 
 
 class KeyBar(Bar):
@@ -117,6 +128,36 @@ class StatusLine(Bar):
             wraps = max(text.cell_length, self.text.cell_length) > self.size.width
             self.text = text
             self.refresh(layout=wraps)
+
+
+def _ever_shorter(tabs: Sequence[Hint]) -> Iterator[list[Hint]]:
+    """The tabs, then with short labels, then losing a label at a time from the right."""
+    yield list(tabs)
+    short = [replace(tab, label=_SHORT_LABELS.get(tab.label, tab.label)) for tab in tabs]
+    for kept in range(len(tabs), -1, -1):
+        yield short[:kept] + [
+            tab if tab.active else replace(tab, label="…") for tab in short[kept:]
+        ]
+
+
+def _company(names: Sequence[str], room: int) -> Content:
+    """As many of the names as fit, and a count of the rest."""
+    if not names:
+        return styled.BLANK
+    for count in range(len(names), 0, -1):
+        named = styled.line(f"with {', '.join(names[:count])}", styled.ACCENT)
+        rest = f" +{len(names) - count}" if names[count:] else ""
+        if named.cell_length + len(rest) <= room:
+            break
+    return named.truncate(room - len(rest), ellipsis=True) + styled.prose(rest, styled.ACCENT)
+
+
+def _cut(text: str, width: int, tone: str = "") -> Content:
+    return styled.line(text, tone).truncate(width, ellipsis=True)
+
+
+def _spaced(*parts: Content) -> Content:
+    return styled.join(*(piece for part in parts if part for piece in (" ", part)), " ")
 
 
 def _hint(hint: Hint) -> Piece:
