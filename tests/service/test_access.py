@@ -44,6 +44,7 @@ EVERYONE = {
     "list_pending_memories",
     "list_recent",
     "preview_window",
+    "report_presence",
     "revoke_agent_key",
     "search_lessons",
     "search_memories",
@@ -174,7 +175,8 @@ def test_every_rpc_takes_a_key_and_has_a_closed_search_path_and_every_write_a_re
     ):
         assert parameters[0] == "p_api_key", name
         assert "search_path=lessondesk, extensions, pg_temp" in settings, name
-        assert volatility == "s" or "p_request_id" in parameters, name
+        repeatable = volatility == "s" or name == "report_presence"
+        assert repeatable or "p_request_id" in parameters, name
 
 
 @pytest.mark.parametrize("backend", ["postgres"])

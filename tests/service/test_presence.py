@@ -1,0 +1,108 @@
+"""Who has a console open. Time passes by making the stored times older."""
+
+from uuid import uuid4
+
+import psycopg
+import pytest
+
+ROW, NEXT, FIRST, SECOND = (str(uuid4()) for _ in range(4))
+
+
+async def report(team, name, console=None, **fields):
+    sent = {f"p_{field}": value for field, value in fields.items()}
+    reply = await team.call("report_presence", p_api_key=team.keys[name], p_console=console, **sent)
+    return [(other["name"], other["open_id"], other["next_id"]) for other in reply["others"]]
+
+
+def as_lead(team, query, *values):
+    """Run a query in which `me` is the lead."""
+    return team.sql(f"with me as (select * from reader(%s)) {query}", [team.keys["lead"], *values])
+
+
+def wait(team, time):
+    for table, columns in (("consoles", "seen_at moved_at"), ("sittings", "seen_at previous_end")):
+        older = ", ".join(f"{column} = {column} - interval '{time}'" for column in columns.split())
+        as_lead(
+            team, f"update {table} t set {older} from me where t.team_id = me.team_id returning 1"
+        )
+
+
+def stored(team, table="consoles"):
+    return as_lead(team, f"select t.xmin::text from {table} t join me using (team_id)")
+
+
+def last_sitting_end(team):
+    query = "select round(extract(epoch from now() - last_sitting_end(reader(%s))) / 3600)"
+    return team.sql(query, [team.keys["lead"]])[0][0]
+
+
+async def test_everyone_learns_who_is_here_and_only_admins_on_which_row(team, member):
+    await team.join("ana", "admin")
+    await report(team, "lead", FIRST, open=ROW, next=NEXT)
+    assert await report(team, "dev", FIRST, open=ROW) == [("lead", None, None)]
+    assert await report(team, "ana") == [("dev", None, None), ("lead", ROW, NEXT)]
+
+
+async def test_a_console_is_gone_when_it_quits_falls_silent_or_loses_its_key(team, admin, member):
+    await report(team, "dev", FIRST, quitting=True)
+    await report(team, "dev", FIRST)
+    assert await report(team, "lead") == []
+    await report(team, "dev", SECOND)
+    wait(team, "21 seconds")
+    assert await report(team, "lead") == []
+    await report(team, "dev", SECOND)
+    assert await report(team, "lead") == [("dev", None, None)]
+    await admin.team.revoke("dev")
+    assert await report(team, "lead") == []
+
+
+async def test_only_one_console_gets_a_row_as_its_next_and_not_for_ever(team):
+    await report(team, "lead", FIRST, next=NEXT)
+    await report(team, "lead", SECOND, open=ROW, next=NEXT)
+    assert await report(team, "lead", FIRST, next=NEXT) == [("lead", ROW, None)]
+    wait(team, "61 seconds")
+    await report(team, "lead", FIRST, next=NEXT)
+    assert await report(team, "lead") == [("lead", None, None)]
+
+
+async def test_a_report_changes_nothing_else_and_writes_seldom(team, admin):
+    before = await admin.session.pulse()
+    await report(team, "lead")
+    assert stored(team) == stored(team, "sittings") == []
+    await report(team, "lead", FIRST, open=ROW)
+    written = stored(team), stored(team, "sittings")
+    await report(team, "lead", FIRST, open=ROW)
+    assert (stored(team), stored(team, "sittings")) == written
+    assert await admin.session.pulse() == before
+
+
+@pytest.mark.parametrize("backend", ["postgres"])
+async def test_a_report_does_not_wait_for_the_teams_lock(team):
+    with psycopg.connect(team.site.store.owner_url()) as writer:
+        writer.execute("select from lessondesk.teams for no key update")
+        await report(team, "lead", FIRST, open=ROW)
+    assert await report(team, "lead") == [("lead", ROW, None)]
+
+
+@pytest.mark.parametrize("backend", ["postgres"])
+async def test_the_table_of_consoles_stays_small(team):
+    for _ in range(25):
+        await report(team, "lead", str(uuid4()))
+    assert len(stored(team)) == 20
+    wait(team, "2 minutes")
+    await report(team, "lead", FIRST)
+    assert len(stored(team)) == 1
+
+
+@pytest.mark.parametrize("backend", ["postgres"])
+async def test_the_previous_sitting_stays_the_same_through_a_restart(team):
+    await report(team, "lead", FIRST, quitting=True)
+    assert last_sitting_end(team) is None
+    wait(team, "9 hours")
+    assert last_sitting_end(team) == 9
+    await report(team, "lead", SECOND, quitting=True)
+    wait(team, "3 minutes")
+    await report(team, "lead", str(uuid4()))
+    assert last_sitting_end(team) == 9
+    wait(team, "2 hours")
+    assert last_sitting_end(team) == 2
