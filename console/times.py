@@ -121,3 +121,15 @@ def _offset(zone: str | None, seconds: int | None) -> int | None:
     if zone and seconds is None:
         raise ValueError("a zone's name is not an offset")
     return seconds
+
+
+def snooze_end(text: str) -> datetime | None:
+    """The word `now` gives None, which ends a snooze."""
+    return None if text.strip().lower() == "now" else future_time(text)
+
+
+def shown_time(moment: datetime) -> str:
+    """The local time, such as `Mon 4 Mar 14:00`, with the year if that is not this one."""
+    local = moment.astimezone()
+    year = "" if local.year == datetime.now(local.tzinfo).year else f" {local.year}"
+    return f"{local:%a} {local.day} {local:%b}{year} {local:%H:%M}"

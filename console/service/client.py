@@ -35,7 +35,7 @@ class Service:
         self.projects = Projects(session, settings)
         self.writing = Writing(session, self.embedding, self.projects)
         self.curation = Curation(session)
-        self.inbox = Inbox(session)
+        self.inbox = Inbox(session, self.embedding)
         self.duplicates = Duplicates(session)
         self.log = Log(session)
         self.team = Team(session, address)

@@ -4,14 +4,11 @@ from typing import Any
 
 from console.errors import LessondeskError
 from console.service.models import Decision, Draft, Submission, SubmissionPage
-from console.service.session import Session
+from console.service.threads import Threads
 from console.service.verdicts import judge_submissions
 
 
-class Inbox:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-
+class Inbox(Threads):
     async def page(
         self,
         *,

@@ -52,6 +52,17 @@ def add_todays_data(store):
     waiting = today.json("remember", "Feature flags expire after a month", "--queue", who="dev")
     today.ok("pending", "approve", waiting["pending_id"], "--title", "Flags")
 
+    # A snoozed row, an open question, an answer with a new text, and a withdrawn row.
+    snoozed, asked, answered, withdrawn = (
+        today.json("remember", text, "--queue", who="dev")["pending_id"]
+        for text in ("Lint before pushing", "Mock the clock", "Shard by tenant", "Avoid Fridays")
+    )
+    today.ok("pending", "snooze", snoozed, "--until", "3d")
+    for submission in (asked, answered):
+        today.ok("pending", "ask", submission, "Where does that apply?")
+    today.ok("pending", "answer", answered, "Orders", "--body", "Shard orders by tenant", who="dev")
+    today.ok("pending", "withdraw", withdrawn, who="dev")
+
     # The agent's key and the project's shared files, which 1.0.0's hook and server then use.
     today.ok("setup", "claude-code")
     today.ok("setup", "cursor")

@@ -11,6 +11,7 @@ from console.service.models import Draft
 from tests.support.refusals import refused
 
 MEMBERS_TOO = {
+    "answer_pending_memory",
     "delete_memory",
     "edit_lesson",
     "link_lessons",
@@ -26,6 +27,7 @@ MEMBERS_TOO = {
     "unlink_lessons",
     "upsert_initiative",
     "vote_lesson",
+    "withdraw_pending_memory",
 }
 EVERYONE = {
     "add_agent_key",
@@ -42,7 +44,10 @@ EVERYONE = {
     "list_lessons",
     "list_memory_history",
     "list_pending_memories",
+    "list_questions",
     "list_recent",
+    "list_sent",
+    "mark_outcome_read",
     "preview_window",
     "report_presence",
     "revoke_agent_key",

@@ -25,7 +25,8 @@ from console.errors import LessondeskError
 from console.service.client import Service
 from console.service.models import Decision, Draft, Submission
 from console.service.paging import all_rows
-from console.text import counted, short_id
+from console.text import counted, short_id, who
+from console.times import shown_time
 
 SubmissionId = Annotated[
     str, typer.Argument(metavar="ID", help="The submission's id, or its start.")
@@ -90,6 +91,7 @@ async def show(submission: SubmissionId) -> Submission:
     if not (compared and on_terminal()):  # in a pipe the diff's marks are mixed with the text
         say()
         say(whole_text(found))
+    _print_thread(found)
     for match in compared:
         print_match(match, found.as_approved if match is found.previewed else found)
     _print_approval(found)
@@ -195,8 +197,30 @@ def _row(submission: Submission) -> list[Part]:
         submission.author,
         submission.topic,
         when(submission.created_at),
-        submission.review_note or "",
+        submission.review_note or _wait(submission) or "",
     ]
+
+
+def _wait(submission: Submission) -> str | None:
+    """Why a pending row is out of the console's way."""
+    if submission.waits_for == "answer":
+        return f"asked: {submission.thread[-1].text}"
+    return submission.snoozed_until and f"snoozed until {shown_time(submission.snoozed_until)}"
+
+
+def _print_thread(submission: Submission) -> None:
+    for message in submission.thread:
+        verb = "asked" if message.type == "question" else "answered"
+        say()
+        say(
+            Toned(f"{who(message.author, message.agent)} {verb}", "strong"),
+            " ",
+            when(message.created_at),
+        )
+        say(message.text, indent=2)
+    if submission.first_sent:
+        say()
+        print_diff(submission.first_sent, submission, ("First sent", "Now"))
 
 
 def _print_facts(submission: Submission) -> None:
@@ -206,7 +230,7 @@ def _print_facts(submission: Submission) -> None:
     facts(
         [
             ("Id", Toned(submission.id, "name")),
-            ("Status", status),
+            ("Status", dotted(status, _wait(submission))),
             ("Why", f"{submission.label}: {submission.why.text}"),
             ("Note", submission.review_note),
             ("From", dotted(sender, when(submission.created_at), times)),

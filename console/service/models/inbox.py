@@ -49,6 +49,30 @@ class Approval(Model):
     digest: str | None = None
 
 
+class Message(Model):
+    """A question or an answer in a submission's thread."""
+
+    type: str  # question or answer
+    text: str
+    author: str
+    agent: str | None = None
+    created_at: datetime
+    reworded: bool = False
+    """This answer brought a new text."""
+
+
+class Question(Message):
+    """An open question, with the submission that it is about."""
+
+    pending_id: str
+    title: str
+    body: str
+
+
+class Questions(Model):
+    questions: list[Question]
+
+
 class Submission(Labels, Wording):
     """A row of the inbox. A `removal` or a `flag` carries the text of the lesson in question."""
 
@@ -68,6 +92,15 @@ class Submission(Labels, Wording):
     reviewed_by: str | None = None
     reviewed_at: datetime | None = None
     created_at: datetime
+    snoozed_until: datetime | None = None
+    thread: list[Message] = []
+    first_sent: Wording | None = None
+    """The first wording, once an answer has brought another."""
+    waits_for: str | None = None  # admin, answer or snooze; None once decided
+    unread: bool = False
+    """The caller sent it, and has not yet seen the decision."""
+    actions: list[str] = []
+    """What else this key may do: snooze, ask, answer, reword, withdraw or send_again."""
     why: Why = Field(default_factory=Why)
     approval: Approval | None = None
     """None once the row is decided."""
@@ -112,6 +145,15 @@ class SubmissionPage(Page[Submission]):
     @property
     def rows(self) -> list[Submission]:
         return self.pending
+
+
+class Threaded(Outcome):
+    """A submission after a snooze, a question, an answer or its withdrawal."""
+
+    pending_id: str
+    status: str
+    snoozed_until: datetime | None = None
+    thread: list[Message] = []
 
 
 class Decision(Outcome):

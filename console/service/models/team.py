@@ -44,6 +44,10 @@ class Pulse(Identity):
 
     version: int
     pending: int
+    snoozed: int = 0
+    asked: int = 0
+    inbox: int = 0
+    """For an admin, the rows to decide now. For anyone else, open questions and unread outcomes."""
     duplicates: int
     conflicts: int
     unscanned: bool

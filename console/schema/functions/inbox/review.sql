@@ -22,8 +22,9 @@ end $$;
 create function decide(me caller, submission uuid, status text, lesson uuid, note text)
 returns void language sql as $$
   select change(me, 'submissions', submission, jsonb_build_object(
-    'status', status, 'lesson_id', lesson, 'review_note', note,
-    'reviewed_by', me.name, 'reviewed_at', now()))
+    'status', decide.status, 'lesson_id', lesson, 'review_note', note,
+    'reviewed_by', me.name, 'reviewed_at', now(), 'unread_by', array_remove(s.senders, me.name)))
+  from submissions s where s.id = submission
 $$;
 
 create function decision_reply(me caller, submission uuid, more jsonb) returns jsonb
@@ -120,6 +121,10 @@ declare
 begin
   if me.replay is not null then return me.replay; end if;
   s := open_submission(me, p_pending_id);
+  -- A 1.0 console approves with these parameters. A command always sends `p_changes`.
+  if p_digest is null and p_changes is null and (p_keep_both or p_revision is not null) then
+    perform require_settled_text(s);
+  end if;
   p_note := short_text(p_note, 'note', 2000);
   p_changes := json_fields(p_changes, 'changes', draft_fields());
 

@@ -83,8 +83,8 @@ begin
   if s.status = 'pending' then approval := approval_json(s, target); end if;
 
   -- Each `||` copies both sides, so the matches, which are the bulk, go in last.
-  return to_jsonb(s) - '{team_id,text_hash,senders,occurrence_refs,matches}'::text[]
-    || team_brain_submission(s, matches) || jsonb_build_object(
+  return to_jsonb(s) - '{team_id,text_hash,senders,occurrence_refs,matches,unread_by}'::text[]
+    || thread_json(me, s) || team_brain_submission(s, matches) || jsonb_build_object(
       'matches', matches, 'target_id', own_target.id, 'approval', approval,
       'why', why_json(s, matches, jsonb_path_query_first(
         matches, '$[*] ? (@.id == $id && @.state != "replaced")', jsonb_build_object('id', target.id))),

@@ -11,7 +11,7 @@ create function default_target(d draft, r ruling) returns lessons language sql s
 $$;
 
 -- Adds a row to the inbox or, if one already says the same, counts a repeat of it. A repeat changes
--- none of that row's text or labels, since an admin may be reading them.
+-- none of that row's text or labels, since an admin may be reading them. It does end a snooze.
 create function submit(
   me caller, type text, d draft, r ruling, m model_vector, occurrence_ref text, reason text default null
 ) returns uuid language plpgsql as $$
@@ -22,6 +22,7 @@ declare
 begin
   update submissions s set
     repeats = s.repeats + 1,
+    snoozed_until = null,
     senders = without_repeats(s.senders || me.name),
     occurrence_refs = (without_repeats(s.occurrence_refs || occurrence_ref))[:100]
   where s.text_hash = hash and s.team_id = me.team_id and s.status = 'pending'
@@ -51,6 +52,7 @@ begin
     'id', gen_random_uuid(), 'team_id', me.team_id, 'type', type, 'status', 'pending',
     'text_hash', hash, 'author', me.name, 'agent', me.agent, 'senders', array[me.name], 'repeats', 1,
     'occurrence_refs', without_repeats(array[occurrence_ref]), 'reason', reason,
+    'thread', '[]'::jsonb, 'unread_by', '[]'::jsonb,
     'conflict_reason', r.reason, 'matches', coalesce(r.matches, '{}') || r.related,
     'target_id', target.id, 'target_revision', target.revision, 'created_at', clock_timestamp()))
   returning id into submission;

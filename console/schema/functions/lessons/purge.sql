@@ -8,11 +8,13 @@ $$;
 -- The submissions that held the text, became it, or were sent in answer to it.
 create function purge_submissions(me caller, l lessons) returns uuid[] language plpgsql as $$
 declare
+  hashes uuid[] := array(select text_hash(r.body) from revisions r where r.lesson_id = l.id);
   erased uuid[] := array(
     select s.id from submissions s
-    where s.team_id = me.team_id and (l.id in (s.target_id, s.lesson_id) or s.text_hash in (
-      select text_hash(r.body) from revisions r where r.lesson_id = l.id)));
-  blank jsonb := blank_fields() || '{"reason": null, "review_note": null, "matches": []}';
+    where s.team_id = me.team_id and (l.id in (s.target_id, s.lesson_id) or s.text_hash = any(hashes)
+      or text_hash(s.first_sent ->> 'body') = any(hashes)));
+  blank jsonb := blank_fields()
+    || '{"reason": null, "review_note": null, "matches": [], "thread": [], "first_sent": null}';
 begin
   perform overwrite('submissions', id, blank) from unnest(erased) id;
   update submissions s set status = 'withdrawn' where s.id = any(erased) and s.status = 'pending';

@@ -29,10 +29,8 @@ create function public.get_pulse(p_api_key text) returns jsonb language plpgsql 
 declare
   me caller := reader(p_api_key);
 begin
-  return identity_json(me) || jsonb_build_object(
+  return identity_json(me) || inbox_counts(me) || jsonb_build_object(
     'version', (select t.version from teams t where t.id = me.team_id),
-    'pending', (select count(*) from submissions s
-                where s.team_id = me.team_id and s.status = 'pending' and may_see(me, s)),
     'duplicates', open_clusters(me.team_id, 'duplicate'),
     'conflicts', open_clusters(me.team_id, 'conflict'),
     'unscanned', exists (select from unscanned u where u.team_id = me.team_id),

@@ -13,7 +13,7 @@ create function checked_record(item jsonb) returns jsonb language plpgsql as $$
 begin
   return (
     select coalesce(jsonb_object_agg(key, case
-      when key like '%\_at' then to_jsonb(time_of(value #>> '{}', key))
+      when key like '%\_at' or key = 'snoozed_until' then to_jsonb(time_of(value #>> '{}', key))
       when key in ('author', 'agent', 'voter', 'rater', 'reporter', 'state_by', 'reviewed_by',
                    'source', 'status')
         then to_jsonb(required_text(value #>> '{}', key, 100))
@@ -24,7 +24,7 @@ begin
         then to_jsonb(checked_number(item, key, null, 1, 1000000000))
       when key like '%votes' or key like '%\_count' or key = 'opening_occurrences'
         then to_jsonb(checked_number(item, key, null, 0, 1000000000))
-      when key = 'senders' then checked_names(value, key, 1000, 100)
+      when key in ('senders', 'unread_by') then checked_names(value, key, 1000, 100)
       when key = 'occurrence_refs' then checked_names(value, key, 100, 500)
       when key = 'conflict_reason' then to_jsonb(one_of(value #>> '{}', key,
         '{semantic_duplicate,previously_declined,source_ref_override}'))

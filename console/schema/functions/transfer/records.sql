@@ -185,7 +185,7 @@ create function add_submission_record(me caller, origin text, item jsonb) return
 language plpgsql as $$
 declare
   s submissions := jsonb_populate_record(null::submissions, jsonb_build_object(
-    'author', me.name, 'status', 'pending', 'repeats', 1, 'occurrence_refs', '[]'::jsonb
+    'author', me.name, 'status', 'pending', 'repeats', 1, 'occurrence_refs', '[]'::jsonb, 'unread_by', '[]'::jsonb
   ) || item || to_jsonb(record_draft(item)));
   target lessons;
 begin
@@ -195,6 +195,8 @@ begin
   s.text_hash := case when item -> 'purged' is distinct from 'true' then text_hash(s.body) end;
   s.senders := coalesce(s.senders, array[s.author]);
   s.matches := matches_of_record(me, item -> 'matches');
+  s.thread := thread_of_record(item -> 'thread');
+  if s.first_sent is not null then s.first_sent := wording_of(checked_draft(s.first_sent)); end if;
   if s.lesson_id is not null then s.lesson_id := (referred_lesson(me, s.lesson_id::text)).id; end if;
   if s.target_id is not null or s.type <> 'lesson' then
     target := referred_lesson(me, s.target_id::text);
