@@ -11,6 +11,7 @@ from console.service.models import (
     Stats,
     Topic,
     Topics,
+    Trends,
 )
 from console.service.session import Session
 
@@ -60,6 +61,9 @@ class Lessons:
 
     async def stats(self) -> Stats:
         return await self._session.read("lesson_stats", Stats)
+
+    async def trends(self, days: int = 30) -> Trends:
+        return await self._session.read("lesson_trends", Trends, days=days)
 
     async def topics(self) -> list[Topic]:
         return (await self._session.read("list_initiatives", Topics)).root

@@ -63,7 +63,7 @@ def hanging(lead: Content, text: Content, width: int) -> Lines:
     return [join(lead, first), *(more.pad_left(lead.cell_length) for more in rest)]
 
 
-def heading(title: str, width: int, note: str = "") -> Content:
+def heading(title: str, width: int, note: Content | str = "") -> Content:
     text = dotted(line(title, f"bold {PRIMARY}"), note).truncate(width, ellipsis=True)
     return join(text, " ", prose("─" * (width - text.cell_length - 1), FAINT))
 

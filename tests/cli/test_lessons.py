@@ -188,3 +188,14 @@ def test_a_repeat_names_the_fields_that_it_did_not_store(cli):
 def test_a_rule_without_a_topic_is_its_projects(cli):
     rule = cli.json("remember", "Tabs are banned", "--kind", "rule", "--project", "shop")
     assert rule["topic"] == "SHOP"
+
+
+def test_stats_gives_a_history_and_says_what_was_not_measured(cli):
+    cli.ok("remember", "Pin base images by digest")
+    stats = cli.json("stats", "--days", "7")
+    assert (stats["total"], stats["scanned"]) == (1, False)
+    assert [day["pending"] for day in stats["history"]] == [*[None] * 6, 0]
+    assert "not scanned" in cli.ok("stats")
+    cli.ok("scan")
+    stats = cli.json("stats")
+    assert (stats["scanned"], stats["history"][-1]["duplicates"]) == (True, 0)

@@ -63,6 +63,10 @@ def add_todays_data(store):
     today.ok("pending", "answer", answered, "Orders", "--body", "Shard orders by tenant", who="dev")
     today.ok("pending", "withdraw", withdrawn, who="dev")
 
+    # Clusters with the time that they were found, which the day's counts include.
+    today.ok("scan")
+    assert today.json("stats", "--days", "2")["history"][-1]["duplicates"] >= 1
+
     # The agent's key and the project's shared files, which 1.0.0's hook and server then use.
     today.ok("setup", "claude-code")
     today.ok("setup", "cursor")

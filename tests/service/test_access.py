@@ -37,6 +37,7 @@ EVERYONE = {
     "get_pending_memory",
     "get_pulse",
     "lesson_stats",
+    "lesson_trends",
     "list_clusters",
     "list_events",
     "list_initiatives",

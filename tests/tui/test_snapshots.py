@@ -64,9 +64,29 @@ def steady(sample, monkeypatch):
     return team
 
 
+@pytest.fixture
+def whole_days(sample):
+    """A row that was sent some hours ago is charted today or yesterday, by the time of day."""
+    team, team_id = sample
+    moved = team.sql(
+        """update submissions s set created_at = now() - date_trunc('day', now() - s.created_at)
+           from submissions old where old.id = s.id and s.team_id = %s and s.status = 'pending'
+           returning old.created_at, s.id""",
+        [team_id],
+    )
+    yield
+    team.sql(
+        """update submissions s set created_at = old.created_at
+           from unnest(%s::timestamptz[], %s::uuid[]) old(created_at, id) where old.id = s.id""",
+        [list(column) for column in zip(*moved, strict=True)],
+    )
+
+
 @pytest.mark.parametrize("scene", SCENES)
-def test_the_screen_looks_as_it_did(steady, snap_compare, scene):
+def test_the_screen_looks_as_it_did(steady, snap_compare, scene, request):
     keys, size, theme = SCENES[scene]
+    if scene == "stats":
+        request.getfixturevalue("whole_days")
     service = steady.service(steady.keys["lead"], theme=theme, project="shop")
 
     async def arrive(pilot):

@@ -1,5 +1,6 @@
 from console.transfer import batches
-from tests.support.console import UPLOADS, driving
+from tests.support.console import UPLOADS, driving, queued
+from tests.support.past import end_sitting, let_days_pass
 from tests.support.transfer import imported, write_lines
 
 
@@ -7,7 +8,7 @@ async def test_enter_on_a_figure_opens_its_lessons(team, admin):
     await team.write("Pin base images by digest.")
     doubted = await team.write(UPLOADS)
     await admin.curation.vote(doubted, "down")
-    async with driving(admin, "4", *"jjjjj", "enter") as desk:
+    async with driving(admin, "4", *"lllll", *"jjjjj", "enter") as desk:
         assert [row.id for row in desk.screen.feed.rows] == [doubted]
         await desk.press("backspace", "l", "enter")
         await desk.sees("Category uncategorised")
@@ -16,8 +17,37 @@ async def test_enter_on_a_figure_opens_its_lessons(team, admin):
 
 async def test_the_figure_of_conflicts_opens_their_view(team, admin):
     await team.write(UPLOADS)
-    async with driving(admin, "4", "l", "h", "j", "j", "enter") as desk:
+    async with driving(admin, "4", *"lllh", "enter") as desk:
         await desk.sees("No conflicts")
+
+
+async def test_the_news_and_every_trend_fit_a_small_screen_and_one_key_switches_the_period(
+    team, admin, member
+):
+    await team.write(UPLOADS)
+    await queued(member, "Rotate the signing keys.")
+    let_days_pass(team, 10)
+    end_sitting(team, "lead", days_ago=2)
+    await queued(member, "Subset the web fonts.")
+    new = await team.write("Pin base images by digest.")
+    async with driving(admin, "4", size=(80, 24)) as desk:
+        await desk.sees("ended 2 d ago", "grew by 1, from 1 to 2", "growing: 1 → 2")
+        await desk.sees("no history before", "not scanned: 2 lessons", "Trusted · 0%", "30 d ago")
+        await desk.press("p")
+        await desk.sees("90 d ago")
+        await desk.press("p")
+        await desk.sees("7 d ago", "growing: 1 → 2")
+        assert "no history before" not in desk.text
+        await desk.press(*"jjj", "enter")
+        assert [row.id for row in desk.screen.feed.rows] == [new]
+
+
+async def test_a_viewer_is_not_shown_an_empty_inbox(team, member, viewer):
+    await team.write(UPLOADS)
+    await queued(member, "Rotate the signing keys.")
+    async with driving(viewer, "4", size=(160, 48)) as desk:
+        await desk.sees("only admins see the whole inbox", "Needs an admin")
+        assert "0 waiting" not in desk.text and "In the inbox" not in desk.text
 
 
 async def test_the_log_undoes_the_event_under_the_cursor_or_names_the_obstacle(team, admin, member):

@@ -1,29 +1,48 @@
 """`stats`: the figures of the store."""
 
 from collections.abc import Mapping
+from typing import Annotated
+
+import typer
 
 from console.cli.output import facts, heading, notice, on_terminal, say, table
 from console.cli.parts import Column
 from console.cli.store import connect
 from console.cli.wording import dotted, when
-from console.service.models import Stats
+from console.service.directions import ADMINS_ONLY, directions
+from console.service.models import DayEnd, Stats, Trends
 from console.text import counted, short_id
 
 _BAR = 20
 
 
-async def stats() -> Stats:
-    """Count the live lessons, and show what needs doing.
+class Report(Stats):
+    history: list[DayEnd] = []
+    """Empty while the store cannot be reached."""
+
+
+async def stats(
+    days: Annotated[
+        int, typer.Option(min=1, max=365, metavar="N", help="How far back the history goes.")
+    ] = 30,
+) -> Report:
+    """Count the live lessons, and show what needs doing and which way it is going.
 
     Examples:
         lessondesk stats
         lessondesk stats --json | jq .by_category
+        lessondesk stats --days 7 --json | jq .history
     """
     async with connect() as service:
-        figures = await service.lessons.stats()
-    if figures.source == "file":
-        notice("The store cannot be reached, so these figures are the lessons file's.")
-    _print_totals(figures)
+        figures = Report.model_validate(await service.lessons.stats(), from_attributes=True)
+        if figures.source == "file":
+            notice("The store cannot be reached, so these figures are the lessons file's.")
+            _print_totals(figures)
+        else:
+            trends = await service.lessons.trends(days)
+            figures.history = trends.history
+            _print_totals(figures, *_to_do(figures, (await service.session.identity()).role))
+            _print_directions(trends)
     _print_categories(figures.by_category)
     _print_titles("Low confidence", figures.low_confidence_titles, figures.low_confidence_count)
     _print_titles("Repeated titles", figures.duplicate_titles, figures.duplicate_title_count)
@@ -36,23 +55,40 @@ async def stats() -> Stats:
     return figures
 
 
-def _print_totals(figures: Stats) -> None:
-    mean, oldest = figures.avg_confidence, figures.oldest_pending_at
+def _print_totals(figures: Stats, *more: tuple[str, str]) -> None:
+    mean = figures.avg_confidence
     others = (f"{n:,} {state}" for state, n in figures.by_state.items() if n and state != "live")
-    totals = [
-        ("Lessons", dotted(f"{figures.total:,} live", *others)),
-        ("Mean confidence", f"{mean:.4f}" if mean is not None else None),
-        ("Below 0.5", f"{figures.low_confidence_count:,}"),
-    ]
-    if figures.source == "store":
-        since = f" · oldest sent {when(oldest)}" if oldest else ""
-        totals += [
-            ("Inbox", f"{figures.pending:,} waiting{since}"),
-            ("Duplicates", counted(figures.duplicate_clusters, "cluster")),
-            ("Conflicts", f"{figures.conflict_clusters:,}"),
-            ("Dormant", f"{figures.dormant:,} now · {figures.dormant_soon:,} soon"),
+    facts(
+        [
+            ("Lessons", dotted(f"{figures.total:,} live", *others)),
+            ("Mean confidence", f"{mean:.4f}" if mean is not None else None),
+            ("Below 0.5", f"{figures.low_confidence_count:,}"),
+            *more,
         ]
-    facts(totals)
+    )
+
+
+def _to_do(figures: Stats, role: str) -> list[tuple[str, str]]:
+    def found(count: int, words: str) -> str:
+        if figures.scanned:
+            return words
+        return f"{words} so far · some lessons are not scanned" if count else "not scanned"
+
+    oldest = figures.oldest_pending_at
+    since = f" · oldest sent {when(oldest)}" if oldest else ""
+    waiting = f"{figures.pending:,} {'' if role == 'admin' else 'of yours '}waiting{since}"
+    duplicates, conflicts = figures.duplicate_clusters, figures.conflict_clusters
+    return [
+        ("Inbox", ADMINS_ONLY if role == "viewer" else waiting),
+        ("Duplicates", found(duplicates, counted(duplicates, "cluster"))),
+        ("Conflicts", found(conflicts, f"{conflicts:,}")),
+        ("Dormant", f"{figures.dormant:,} now · {figures.dormant_soon:,} soon"),
+    ]
+
+
+def _print_directions(trends: Trends) -> None:
+    heading(f"Over {counted(len(trends.history), 'day')}")
+    facts((way.title, dotted(way.now, way.change, way.gap)) for way in directions(trends))
 
 
 def _print_categories(counts: Mapping[str, int]) -> None:

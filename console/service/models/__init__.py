@@ -36,7 +36,7 @@ from console.service.models.lessons import (
     Wording,
 )
 from console.service.models.log import Blocked, Event, EventPage, Group, Undone
-from console.service.models.stats import Day, Recurring, Stats
+from console.service.models.stats import Day, DayEnd, Recurring, SinceLastSitting, Stats, Trends
 from console.service.models.team import (
     ROLES,
     Identity,
@@ -74,6 +74,7 @@ __all__ = [
     "ClusterLesson",
     "ClusterPage",
     "Day",
+    "DayEnd",
     "Decision",
     "Draft",
     "Event",
@@ -117,6 +118,7 @@ __all__ = [
     "ScanReport",
     "SearchResults",
     "SearchSort",
+    "SinceLastSitting",
     "State",
     "Stats",
     "Status",
@@ -124,6 +126,7 @@ __all__ = [
     "SubmissionPage",
     "Topic",
     "Topics",
+    "Trends",
     "Undone",
     "Vote",
     "WindowPreview",

@@ -253,6 +253,7 @@ class LessonFilter(Model):
     trusted: bool | None = None
     created_after: str | None = None
     updated_after: str | None = None
+    arrived_after: str | None = None  # in this store, whatever date an import gave it
     axes: dict[str, Any] | None = None
     extras: dict[str, Any] | None = None
     scope: Literal["team", "global"] | None = None  # lists default to team, search covers both

@@ -39,5 +39,40 @@ class Stats(Model):
     pending_by_age: dict[str, int] = {}  # day, week, month, older
     duplicate_clusters: int = 0
     conflict_clusters: int = 0
+    scanned: bool = False  # whether the counts of clusters cover every live lesson
     activity: list[Day] = []
     source: str = "store"
+
+
+class DayEnd(Model):
+    """Counts at the end of a UTC day. None was not measured, or is for admins only."""
+
+    day: date
+    pending: int | None
+    conflicts: int | None
+    duplicates: int | None
+    lessons: int | None
+    trusted: int | None
+    decision_hours: float | None  # the median wait of the submissions decided that day
+
+
+class SinceLastSitting(Model):
+    """None was not scanned, or is for admins only."""
+
+    ended_at: datetime
+    lessons: int
+    votes: int
+    conflicts: int | None
+    duplicates: int | None
+    pending_then: int | None = None
+    sent: int | None = None
+    decided: int | None = None
+
+
+class Trends(Model):
+    history: list[DayEnd]
+    before: DayEnd  # the day before the first of `history`
+    decision_hours: float | None
+    earlier_decision_hours: float | None  # in as many days before
+    unscanned: int
+    since_last_sitting: SinceLastSitting | None

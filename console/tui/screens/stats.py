@@ -1,33 +1,41 @@
 """The dashboard: what needs doing, and how the store is faring."""
 
+import asyncio
+from dataclasses import replace
 from functools import partial
 
 from console.errors import LessondeskError, UnavailableError
-from console.service.models import Stats
+from console.service.models import Stats, Trends
 from console.tui import styled_text as styled
 from console.tui.keys import Key
 from console.tui.lesson_query import Query
 from console.tui.loading import Loader, LoadState
 from console.tui.screens.base import COMMON_KEYS, MOVES, RETRY_SECONDS, DeskScreen
 from console.tui.screens.lessons import open_lessons
-from console.tui.views.dashboard import Figure, Panel, draw_panel, panels
+from console.tui.views.dashboard import panels
+from console.tui.views.panel import Figure, Panel, draw_panel
+from console.tui.views.trends import since_panel, trend_panels
 
+_NEXT_PERIOD = {30: 90, 90: 7, 7: 30}
 _NARROWEST_COLUMN = 34
-_GAP = styled.prose("   ")
+_NARROWEST_TREND = 22
+_ACTIVITY_HEIGHT = 8
+_GAP = styled.prose("  ")
 
 
 class StatsScreen(DeskScreen):
-    HELP = """What needs doing, and how the store is faring.
+    HELP = """What changed, which way things are going, and today's figures.
+    A chart has a bar for the end of each day (UTC), and a dot for a day that was not measured.
     The figures count live lessons unless they say otherwise, and each one opens what it counts."""
     KEYS = [
         Key("stats.open", "enter", "Open", "Open what the figure counts", in_bar=True),
+        Key("stats.period", "p", "7/30/90 days", "Switch between 7, 30 and 90 days", in_bar=True),
         Key("stats.next_panel", "l,right,tab", "Next panel", "Go to the next panel", in_bar=True),
         Key(
             "stats.previous_panel",
             "h,left,shift+tab",
             "Previous panel",
             "Go to the previous panel",
-            in_bar=True,
         ),
         *MOVES,
         *COMMON_KEYS,
@@ -36,7 +44,10 @@ class StatsScreen(DeskScreen):
     def __init__(self) -> None:
         super().__init__()
         self.stats: Stats | None = None
-        self._panels: list[Panel] = []
+        self._days = 30
+        self._since = Panel("", [])
+        self._trends: list[Panel] = []
+        self._today: list[Panel] = []
         self._places: list[tuple[str, int]] = []
         """Each figure as its panel's title and its number there, in the cursor's order."""
         self._cursor = 0
@@ -51,7 +62,9 @@ class StatsScreen(DeskScreen):
     async def _read(self, _: LoadState) -> None:
         if self.stats is None:
             self.show_waiting(self._error)
-        self._adopt(await self.service.lessons.stats())
+        lessons = self.service.lessons
+        stats, trends = await asyncio.gather(lessons.stats(), lessons.trends(self._days))
+        self._adopt(stats, trends, (await self.service.session.identity()).role)
 
     def _failed(self, error: LessondeskError) -> None:
         if self.stats is None:
@@ -66,17 +79,25 @@ class StatsScreen(DeskScreen):
         pulse = self.console.pulse
         return not key.id.startswith("stats.") or bool(self.stats and pulse and pulse.has_lessons)
 
-    def _adopt(self, stats: Stats) -> None:
+    def _adopt(self, stats: Stats, trends: Trends, role: str) -> None:
         place = self._places[self._cursor] if self._places else None
-        self.stats, self._panels = stats, panels(stats)
+        self.stats, self._today = stats, panels(stats, role)
+        self._since, self._trends = since_panel(trends), trend_panels(trends)
         self._places = [
             (panel.title, n) for panel in self._panels for n in range(len(panel.figures))
         ]
         self._cursor = self._places.index(place) if place in self._places else 0
-        self.reader.entitle(styled.line("Statistics"))
+        self.reader.entitle(
+            styled.line(f"Statistics · the last {len(trends.history)} days"),
+            styled.line("today's figures are below the charts"),
+        )
         if not self.show_first_run():
             self.reader.show(self._lay_out)
         self.draw_bars()
+
+    @property
+    def _panels(self) -> list[Panel]:
+        return [self._since, *self._trends, *self._today]
 
     @property
     def figure(self) -> Figure | None:
@@ -86,24 +107,45 @@ class StatsScreen(DeskScreen):
         return next(panel for panel in self._panels if panel.title == title).figures[number]
 
     def _lay_out(self, width: int) -> styled.Lines:
+        """The news and the five trends fill a small screen, and leave a third of a tall one."""
+        room = self.reader.size.height
+        across = max(1, min(3, width // _NARROWEST_TREND))
+        since = replace(self._since, across=6 if width >= 6 * _NARROWEST_TREND else across)
+        lines: styled.Lines = []
+        self._add_band(lines, [since], 1, width, 0)
+        lines.append(styled.BLANK)
+        tall = room >= 30
+        height = max(7, (room - len(lines) - (15 if tall else 0)) // 2, 9 if tall else 0)
+        for band, most in ((self._trends[:2], 2), (self._trends[2:], 3)):
+            columns = most if across == 3 else 1
+            for start in range(0, len(band), columns):
+                self._add_band(lines, band[start : start + columns], columns, width, height)
+                lines += [styled.BLANK] * tall
+        lines += [styled.BLANK] * (not tall)
         across = max(1, min(3, width // _NARROWEST_COLUMN))
+        for start in range(0, len(self._today), across):
+            band = self._today[start : start + across]
+            self._add_band(lines, band, across, width, _ACTIVITY_HEIGHT)
+            lines.append(styled.BLANK)
+        return lines[:-1]
+
+    def _add_band(
+        self, lines: styled.Lines, band: list[Panel], across: int, width: int, height: int
+    ) -> None:
+        """Add panels side by side, and note which lines to keep in view if the cursor is there."""
         column = (width - _GAP.cell_length * (across - 1)) // across
         title, number = self._places[self._cursor]
         cursor = "reverse" if self.app.no_color else styled.CURSOR
-        chart_height = max(3, min(9, self.reader.size.height - 32)) if across > 2 else 5
-        lines: styled.Lines = []
-        for start in range(0, len(self._panels), across):
-            band = self._panels[start : start + across]
-            top = len(lines)
-            drawn = [
-                draw_panel(p, column, number if p.title == title else None, cursor, chart_height)
-                for p in band
-            ]
-            lines += [*styled.beside(drawn, column, _GAP), styled.BLANK]
-            if any(panel.title == title for panel in band):
-                last_in_view = min(len(lines) - 2, top + self.reader.size.height - 1)
-                self._cursor_lines = (top, max(top + number + 1, last_in_view))
-        return lines[:-1]
+        top = len(lines)
+        drawn = [
+            draw_panel(p, column, number if p.title == title else None, cursor, height)
+            for p in band
+        ]
+        lines += styled.beside(drawn, column, _GAP)
+        if any(panel.title == title for panel in band):
+            last_in_view = min(len(lines), top + self.reader.size.height) - 1
+            line = min(top + number + 1, len(lines) - 1)
+            self._cursor_lines = (top if self._cursor else 0, max(line, last_in_view))
 
     def _move_to(self, cursor: int) -> None:
         if self.stats is None or self.show_first_run():
@@ -120,6 +162,10 @@ class StatsScreen(DeskScreen):
 
     def action_up(self) -> None:
         self._move_to(self._cursor - 1)
+
+    def action_period(self) -> None:
+        self._days = _NEXT_PERIOD[self._days]
+        self.reload()
 
     def _panel_starts(self) -> list[int]:
         return [place for place, (_, number) in enumerate(self._places) if number == 0]

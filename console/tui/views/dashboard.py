@@ -1,19 +1,12 @@
-"""The statistics as panels of figures, each of which leads somewhere."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
-
-from textual.content import Content
+"""Today's statistics as panels of figures, each of which leads somewhere."""
 
 from console.service.models import LessonFilter, Stats
 from console.text import age
 from console.tui import styled_text as styled
 from console.tui.lesson_query import Query
+from console.tui.views.chart import Chart
+from console.tui.views.panel import Destination, Figure, Panel
 
-Destination = Query | Literal["inbox", "log", "duplicate", "conflict"]
-
-_BLOCKS = " ▁▂▃▄▅▆▇█"
 _AGES = {
     "day": "under a day",
     "week": "1 to 7 days",
@@ -23,29 +16,11 @@ _AGES = {
 _MOST_CATEGORIES = 10
 
 
-@dataclass(frozen=True)
-class Figure:
-    label: str
-    count: int | None
-    leads_to: Destination
-    tone: str = styled.PRIMARY
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class Panel:
-    title: str
-    figures: Sequence[Figure]
-    note: str = ""
-    bars: bool = False
-    daily: Sequence[int] = ()
-
-
 def _lessons(name: str, **where: object) -> Query:
     return Query(LessonFilter.model_validate(where), name=name)
 
 
-def panels(stats: Stats) -> list[Panel]:
+def panels(stats: Stats, role: str) -> list[Panel]:
     recurring = [
         Figure(top.title, top.recurrence_count, Query.of(top.id), styled.ACCENT)
         for top in stats.most_recurring[:9]
@@ -67,8 +42,9 @@ def panels(stats: Stats) -> list[Panel]:
         Figure(words, stats.pending_by_age.get(key, 0), "inbox", styled.WARN)
         for key, words in _AGES.items()
     ]
+    whose = "" if role == "admin" else "yours"
     every = [
-        Panel("Needs you", _to_do(stats)),
+        Panel("Needs you" if role == "admin" else "Needs an admin", _to_do(stats, role)),
         Panel("Categories", _categories(stats), f"{stats.total:,} live lessons", bars=True),
         Panel("Confidence", _histogram(stats), mean, bars=True),
         _activity("Written", [day.written for day in stats.activity], styled.PRIMARY),
@@ -76,7 +52,7 @@ def panels(stats: Stats) -> list[Panel]:
         _activity("Votes and ratings", [day.votes for day in stats.activity], styled.SECONDARY),
         Panel("Most recurring", recurring),
         Panel("Lowest confidence", weakest),
-        Panel("Time in the inbox", waits if stats.pending else [], bars=True),
+        Panel("Time in the inbox", waits if stats.pending else [], whose, bars=True),
         Panel("Kinds", kinds, bars=True),
         Panel("States", states, bars=True),
     ]
@@ -85,22 +61,36 @@ def panels(stats: Stats) -> list[Panel]:
 
 def _activity(title: str, daily: list[int], tone: str) -> Panel:
     total = Figure(f"In the last {len(daily)} days", sum(daily), "log", tone)
-    return Panel(title, [total], daily=daily)
+    return Panel(title, [total], chart=Chart(daily, tone))
 
 
 def _ranked(counts: dict[str, int]) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
 
-def _to_do(stats: Stats) -> list[Figure]:
+def _clusters(label: str, count: int, scanned: bool, leads_to: Destination, tone: str) -> Figure:
+    if scanned or count:
+        return Figure(label, count, leads_to, tone, "" if scanned else "so far")
+    return Figure(label, None, leads_to, note="not scanned")
+
+
+def _to_do(stats: Stats, role: str) -> list[Figure]:
     oldest = f"oldest {age(stats.oldest_pending_at)}" if stats.oldest_pending_at else ""
     low = Query(LessonFilter(confidence_below=0.5), "weakest", name="Low confidence")
     twins = Query(LessonFilter(repeated_title=True), "title", name="Repeated titles")
+    inbox = "In the inbox" if role == "admin" else "Sent by you"
+    waiting = Figure(inbox, stats.pending, "inbox", styled.WARN, oldest)
     return [
-        Figure("In the inbox", stats.pending, "inbox", styled.WARN, oldest),
+        *([waiting] if role != "viewer" else []),
         Figure("Flagged as wrong", stats.flagged, _lessons("Flagged", state="flagged"), styled.BAD),
-        Figure("Conflicts", stats.conflict_clusters, "conflict", styled.BAD),
-        Figure("Clusters of duplicates", stats.duplicate_clusters, "duplicate", styled.WARN),
+        _clusters("Conflicts", stats.conflict_clusters, stats.scanned, "conflict", styled.BAD),
+        _clusters(
+            "Clusters of duplicates",
+            stats.duplicate_clusters,
+            stats.scanned,
+            "duplicate",
+            styled.WARN,
+        ),
         Figure("Repeated titles", stats.duplicate_title_count, twins, styled.WARN),
         Figure("Confidence below 0.5", stats.low_confidence_count, low, styled.WARN),
         Figure("Dormant", stats.dormant, _lessons("Dormant", dormant=True)),
@@ -143,52 +133,3 @@ def _histogram(stats: Stats) -> list[Figure]:
             Figure(name, stats.confidence_histogram[tenth], query, styled.confidence_tone(low))
         )
     return figures
-
-
-def draw_panel(
-    panel: Panel, width: int, chosen: int | None, cursor: str, chart_height: int
-) -> styled.Lines:
-    lines = [styled.heading(panel.title, width, panel.note)]
-    most = max((figure.count or 0 for figure in panel.figures), default=0)
-    labels = min(max((len(figure.label) for figure in panel.figures), default=0), width // 3 + 2)
-    for number, figure in enumerate(panel.figures):
-        count = styled.BLANK
-        if figure.count is not None:
-            count = styled.prose(
-                f"{figure.count:,}".rjust(len(f"{most:,}")),
-                f"bold {figure.tone}" if figure.count else styled.MUTED,
-            )
-        label = styled.dotted(
-            styled.line(figure.label, styled.MUTED if figure.count == 0 else ""), figure.note
-        )
-        if panel.bars:
-            bar = styled.meter(
-                (figure.count or 0) / max(most, 1),
-                width - labels - count.cell_length - 5,
-                figure.tone,
-            )
-            label = styled.join(styled.fit(label, labels), " ", bar)
-        row = styled.join(styled.spread(label, count, width - 2), " ")
-        lines.append(
-            Content.assemble(("▌", styled.PRIMARY), row).stylize_before(cursor)
-            if number == chosen
-            else row.pad_left(1)
-        )
-    if panel.daily:
-        lines += _chart(panel.daily, panel.figures[0].tone, width - 2, chart_height)
-    return lines
-
-
-def _chart(counts: Sequence[int], tone: str, width: int, height: int) -> styled.Lines:
-    columns = [counts[x * len(counts) // width] for x in range(width)]
-    eighths = [max(1, round(count / max(*counts, 1) * height * 8)) for count in columns]
-    return [
-        Content.assemble(
-            " ",
-            *(
-                (_BLOCKS[max(0, min(8, full - level * 8))], tone if count else styled.FAINT)
-                for full, count in zip(eighths, columns, strict=True)
-            ),
-        )
-        for level in reversed(range(height))
-    ]

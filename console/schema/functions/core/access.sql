@@ -104,6 +104,7 @@ begin
     perform refuse('wrong_state', 'this request was carried out, and its lesson has since been purged');
   end if;
   if me.replay is null then perform require_role(me, needed); end if;
+  perform note_cluster_counts(me.team_id);
   return me;
 end $$;
 

@@ -61,6 +61,7 @@ begin
     when 'trusted' then format(maybe_negated, 'l.confidence >= 0.8 and is_trusted($1, l)')
     when 'created_after' then format('l.created_at >= %L', time_of(given, key))
     when 'updated_after' then format('l.updated_at >= %L', time_of(given, key))
+    when 'arrived_after' then format('l.arrived_at >= %1$L and %2$s >= %1$L', time_of(given, key), clock)
     when 'axes' then format('passes_axes(l.axes, %L)', checked_axes(value))
     when 'extras' then format('l.extras @> %L', json_fields(value, key))
     when 'scope' then format('l.team_id = %L',
@@ -74,7 +75,7 @@ create function dormant_soon_span() returns interval language sql immutable as $
 create function checked_filter(filter jsonb) returns jsonb language sql as $$
   select json_fields(filter, 'filter', '{state,ids,topic,kind,category,tags,author,title,
     title_contains,repeated_title,min_confidence,confidence_below,dormant,dormant_soon,trusted,
-    created_after,updated_after,axes,extras,scope}')
+    created_after,updated_after,arrived_after,axes,extras,scope}')
 $$;
 
 -- Lists and search share their filters. No filter can reach another team's lessons.

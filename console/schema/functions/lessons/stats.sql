@@ -56,10 +56,18 @@ create function inbox_figures(me caller) returns jsonb language sql stable as $$
   where s.team_id = me.team_id and s.status = 'pending' and may_see(me, s)
 $$;
 
--- Events of the last thirty days (UTC), oldest first.
+-- One event of an import stands for a batch of lessons, and its summary says how many.
+create function lessons_imported(team uuid, day date) returns bigint language sql stable as $$
+  select coalesce(sum(substring(e.summary from '^imported (\d+) lesson')::int), 0) from events e
+  where e.team_id = team and e.created_at >= day and e.created_at < day + 1 and e.action = 'import'
+$$;
+
+-- What was done in the last thirty days (UTC), oldest first.
 create function activity(me caller) returns jsonb[] language sql stable as $$
   with daily as (
-    select e.created_at::date as day, count(*) as n, case
+    select e.created_at::date as day, case
+      when e.action = 'import' then lessons_imported(me.team_id, e.created_at::date)
+      else count(*) end as n, case
       when e.action in ('write', 'update', 'edit', 'queue', 'import') then 'written'
       when e.action in ('approve', 'reject', 'duplicate', 'merge', 'keep_apart', 'remove', 'retire')
         then 'decided'
@@ -94,6 +102,7 @@ begin
       'flagged', coalesce(by_state -> 'flagged', '0'),
       'duplicate_clusters', open_clusters(me.team_id, 'duplicate'),
       'conflict_clusters', open_clusters(me.team_id, 'conflict'),
+      'scanned', not exists (select from unscanned u where u.team_id = me.team_id),
       'activity', activity(me),
       'low_confidence_titles', array(
         select l.title from lessons l
