@@ -10,6 +10,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from console import __version__
+from console.agents.questions import Questions
 from console.agents.tools import FAMILIES
 from console.agents.tools.base import Family, Tool, text_reply
 from console.config import APP_NAME, Settings
@@ -46,6 +47,7 @@ _INSTRUCTIONS = (
         "rule ({}).",
         ("propose_rule",),
     ),
+    ("When a reply brings an admin's question about what you sent, answer it ({}).", ("answer",)),
 )
 
 
@@ -70,6 +72,7 @@ class _ToolServer:
     def __init__(self, connect: Callable[[], Service], families: Sequence[Family]) -> None:
         self._connect = connect
         self._tools = {tool.name: (tool, family) for family in families for tool in family.tools}
+        self._questions = Questions(can_answer="answer" in self._tools)
         self._opened: Service | None = None
         self._opening = asyncio.Lock()
 
@@ -110,7 +113,11 @@ class _ToolServer:
         tool, family = self._tools[call.name]
         try:
             arguments = tool.arguments.read(call.arguments or {})
-            return await tool.run(await self._service(), arguments)
+            service = await self._service()
+            if tool.name == "answer":  # a lookup beside it could bring the very question back
+                return await tool.run(service, arguments)
+            self._questions.look_up(service)
+            return await self._questions.add_to(await tool.run(service, arguments))
         except Exception as raised:
             error = explained(raised)
         if isinstance(error, LoggedError):

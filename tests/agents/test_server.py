@@ -5,7 +5,7 @@ from console.service.models import LessonFilter
 FOR_MEMBERS = {
     *("playbook_vote_lesson", "playbook_remove_lesson", "playbook_lesson_stats"),
     *("remember", "recall", "list_pending", "search_lessons", "reinforce_lesson"),
-    *("lore_search", "lore_update", "lore_insert", "propose_rule"),
+    *("lore_search", "lore_update", "lore_insert", "propose_rule", "answer"),
 }
 
 

@@ -1,6 +1,6 @@
 """The MCP tools, in families. Most families copy another system's tool names and replies."""
 
-from console.agents.tools import lorekeeper, motir, playbook, rules, team_brain
+from console.agents.tools import inbox, lorekeeper, motir, playbook, rules, team_brain
 from console.agents.tools.base import Family
 
 FAMILIES: dict[str, Family] = {
@@ -9,4 +9,5 @@ FAMILIES: dict[str, Family] = {
     "motir": motir.FAMILY,
     "lorekeeper": lorekeeper.FAMILY,
     "rules": rules.FAMILY,
+    "inbox": inbox.FAMILY,
 }

@@ -82,7 +82,7 @@ def mcp(
         list[str] | None,
         typer.Option(
             metavar="FAMILIES",
-            help="Only these, with commas: playbook, team-brain, motir, lorekeeper, rules.",
+            help="Only these, with commas: playbook, team-brain, motir, lorekeeper, rules, inbox.",
         ),
     ] = None,
     agent: AgentName = None,

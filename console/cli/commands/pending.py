@@ -205,7 +205,8 @@ def _wait(submission: Submission) -> str | None:
     """Why a pending row is out of the console's way."""
     if submission.waits_for == "answer":
         return f"asked: {submission.thread[-1].text}"
-    return submission.snoozed_until and f"snoozed until {shown_time(submission.snoozed_until)}"
+    until = submission.snoozed_until
+    return f"snoozed until {shown_time(until)}" if until else None
 
 
 def _print_thread(submission: Submission) -> None:
