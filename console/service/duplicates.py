@@ -14,11 +14,21 @@ class Duplicates:
         self._session = session
 
     async def page(
-        self, kind: ClusterKind = "duplicate", *, after: str | None = None, limit: int = 20
+        self,
+        kind: ClusterKind = "duplicate",
+        *,
+        after: str | None = None,
+        limit: int = 20,
+        contains: str | None = None,
     ) -> ClusterPage:
-        """A page of clusters, the most certain first."""
+        """A page of clusters, the most certain first. `contains` is words that they must hold."""
         page = await self._session.read(
-            "list_clusters", ClusterPage, kind=kind, after=after, limit=limit
+            "list_clusters",
+            ClusterPage,
+            kind=kind,
+            after=after,
+            limit=limit,
+            contains=contains or None,
         )
         for cluster in page.clusters:
             if cluster.kind == "conflict":

@@ -1,7 +1,6 @@
 """Wires the screens to the frame, and polls the store's pulse, which tells them when to reload."""
 
 import asyncio
-import signal
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -9,15 +8,18 @@ from importlib import import_module
 from textual.worker import WorkerFailed
 
 from console.crash_log import LoggedError, bug, explained
-from console.errors import LessondeskError
+from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
+from console.tui.ending import Ending
 from console.tui.frame import Frame
-from console.tui.keys import check_keymap
+from console.tui.keys import Key, checked_keymap
 from console.tui.screens.base import DeskScreen
 from console.tui.themes import STYLES, load_themes
 
 SCREENS = ("inbox", "lessons", "duplicates", "stats", "rules", "log", "team")
 PULSE_SECONDS = 1.0
+SILENCE_SECONDS = 3.0
+"""A store that leaves a pulse unanswered for this long is shown as offline."""
 
 
 def screen_class(name: str) -> type[DeskScreen]:
@@ -44,27 +46,41 @@ class Lessondesk(Frame, inherit_bindings=False):
     def __init__(self, service: Service) -> None:
         settings = service.settings
         themes = load_themes(settings.theme)
-        if settings.keymap:
-            check_keymap(settings.keymap, [screen_class(name).KEYS for name in SCREENS])
         super().__init__(service, themes)
+        if settings.keymap:
+            self.keymap = checked_keymap(settings.keymap, list(self.keys_by_screen().values()))
+
+    def keys_by_screen(self) -> dict[str, list[Key]]:
+        return {name: screen_class(name).KEYS for name in SCREENS}
 
     @property
     def settled(self) -> bool:
         """Whether everything asked for is on screen, for scripts that drive the console."""
         working = any(worker.group != "pulse" and not worker.is_finished for worker in self.workers)
         answered = self.pulse is not None or self.trouble is not None
-        return answered and not (working or self.actions.under_way) and self.desk.ready
+        busy = working or self.actions.under_way
+        return answered and not busy and self.desk.ready and self.keyboard.at_rest
 
     def on_mount(self) -> None:
-        self.set_keymap(self.service.settings.keymap)
+        self.set_keymap({name: keys for name, keys in self.keymap.items() if keys})
+        self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))
         self.run_worker(self._poll_pulse(), group="pulse")
 
     async def _poll_pulse(self) -> None:
         while True:
             self.pulse_due.clear()
-            await self._take_pulse()
+            silence = asyncio.get_running_loop().call_later(SILENCE_SECONDS, self._store_is_silent)
+            try:
+                await self._take_pulse()
+            finally:
+                silence.cancel()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.pulse_due.wait(), PULSE_SECONDS)
+
+    def _store_is_silent(self) -> None:
+        self.trouble = self.trouble or UnavailableError("The store did not answer in time")
+        if self.screen_stack:
+            self.desk.draw_bars()
 
     async def _take_pulse(self) -> None:
         before = (self.pulse, self.trouble and self.trouble.code)
@@ -75,6 +91,7 @@ class Lessondesk(Frame, inherit_bindings=False):
         else:
             if self.trouble:
                 self.clear_complaint()
+                before = (None, self.trouble.code)  # it may have fallen silent since
             self.trouble = None
         if before != (self.pulse, self.trouble and self.trouble.code) and self.screen_stack:
             self.desk.pulse_changed()
@@ -107,9 +124,5 @@ def run_console(service: Service) -> None:
 
 
 async def _run(app: Lessondesk) -> None:
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, app.call_later, app.action_quit)
     async with app.service:
-        await app.run_async()
-        await app.actions.finish()
+        await Ending(app).run()

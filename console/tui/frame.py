@@ -9,8 +9,10 @@ import time
 from collections.abc import Mapping
 from functools import partial
 
+from textual import events
 from textual.app import App
 from textual.content import Content
+from textual.message import Message
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -20,6 +22,9 @@ from console.service.client import Service
 from console.service.models import Pulse
 from console.tui import styled_text as styled
 from console.tui.actions import Actions
+from console.tui.keys import Key
+from console.tui.slips import Keyboard
+from console.tui.terminal import TerminalDriver
 
 # An error stays this long, so that the next keys of someone who works fast do not clear it.
 _COMPLAINT_SECONDS = 4.0
@@ -52,7 +57,9 @@ class FramedScreen(Screen[None], inherit_bindings=False):
 class Frame(App[None], inherit_bindings=False):
     def __init__(self, service: Service, themes: Mapping[str, Theme]) -> None:
         # Without ansi_color, Textual takes NO_COLOR to mean shades of grey.
-        super().__init__(ansi_color="NO_COLOR" in os.environ)
+        super().__init__(driver_class=TerminalDriver, ansi_color="NO_COLOR" in os.environ)
+        self.keyboard = Keyboard()
+        self.keymap: dict[str, str] = {}
         self.animation_level = "none"
         self.themes = list(themes)
         for theme in themes.values():
@@ -78,6 +85,20 @@ class Frame(App[None], inherit_bindings=False):
         screen = self.screen_stack[0]
         assert isinstance(screen, FramedScreen)
         return screen
+
+    def keys_by_screen(self) -> dict[str, list[Key]]:
+        raise NotImplementedError
+
+    def post_message(self, message: Message) -> bool:
+        if isinstance(message, events.Key) and not message.is_forwarded:
+            self.keyboard.arrived(message)
+        return super().post_message(message)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self.keyboard.press(event)
+        await super().on_event(event)
+        self.keyboard.pressing = False
 
     def say(self, text: str, tone: str = styled.GOOD, *, undoable: bool = False) -> None:
         if tone == styled.GOOD and time.monotonic() < self._message_stays_until:

@@ -36,10 +36,11 @@ class Terminal:
         os.write(self.master, key.encode())
         self.until(lambda: until_shown.encode() in self.output)
 
-    def hang_up(self):
+    def hang_up(self, *, signalled=True):
         os.close(self.master)
         self.master = -1
-        self.process.send_signal(signal.SIGHUP)
+        if signalled:
+            self.process.send_signal(signal.SIGHUP)
 
     def until(self, condition):
         deadline = time.monotonic() + 30

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Coroutine
 from dataclasses import replace
 from typing import Any, ClassVar, cast
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
@@ -13,9 +14,11 @@ from console.crash_log import LoggedError
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
 from console.text import who
+from console.tui import slips
 from console.tui import styled_text as styled
 from console.tui.dialogs.base import Dialog
 from console.tui.frame import Frame, FramedScreen
+from console.tui.idle_keys import idle_reason
 from console.tui.keys import Key, bindings
 from console.tui.widgets.bars import Bar, Hint, KeyBar, StatusLine, TabBar
 from console.tui.widgets.reader import Reader
@@ -42,6 +45,7 @@ COMMON_KEYS = [
     Key("app.palette", ":,ctrl+p", "Commands", "Find any command by name"),
     Key("app.help", "?", "Help", "Explain this screen and its keys"),
     Key("app.theme", "T", "Theme", "Switch between dark and light"),
+    Key("app.suspend", "ctrl+z", "Suspend", "Go back to the shell, until `fg`"),
     Key("app.quit", "q,ctrl+c", "Quit", "Quit, once changes under way are saved"),
     *TABS,
 ]
@@ -60,7 +64,7 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
         super().__init__()
         self.console = cast(Frame, self.app)
         self.service: Service = self.console.service
-        self.keymap = self.service.settings.keymap
+        self.keymap = self.console.keymap
         self.reader = Reader()
         self.panes = Container(self.reader, id="panes")
         self.tab_bar, self.status_line, self.key_bar = TabBar(), StatusLine(), KeyBar()
@@ -83,6 +87,10 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
         """Work in the background, for the status line."""
         return None
 
+    def marks(self) -> int:
+        """How many rows are marked."""
+        return 0
+
     def others_here(self) -> list[str]:
         """The names of the other admins who have a console open, for the header."""
         return []
@@ -96,7 +104,7 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
     def offered(self, key: Key) -> bool:
         if key.needs and (self.console.pulse is None or self.service.session.refusal(key.needs)):
             return False
-        return self.applies(key)
+        return self.applies(key) and not (self.marks() and slips.ignores_marks(key))
 
     def hint(self, key_id: str, words: str) -> Content:
         key = self._keys[key_id].shown(self.keymap)[0]
@@ -108,11 +116,32 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
         try:
             if key.needs and (refusal := self.service.session.refusal(key.needs)):
                 raise refusal
-            if inspect.isawaitable(result := self.run_key(key)):
+            if reason := await self._slip(key):
+                self.console.say(reason, styled.WARN)
+            elif inspect.isawaitable(result := self.run_key(key)):
                 await result
         except Exception as error:
             self.console.complain(error)
         self.draw_bars()
+
+    async def _slip(self, key: Key) -> str | None:
+        """Why this press must change nothing."""
+        if await self.console.keyboard.holds(key):
+            return slips.held_reason(key.shown(self.keymap)[0])
+        if self.marks() and slips.ignores_marks(key):
+            back = self._keys["app.back"].shown(self.keymap)[0]
+            return slips.marks_reason(self.label(key), self.marks(), back)
+        return slips.room_reason(key, self.reader) if self.applies(key) else None
+
+    def on_key(self, event: events.Key) -> None:
+        """Only a key that no binding took gets this far."""
+        refusal = self.service.session.refusal
+        allowed = {
+            name: [key for key in keys if not (key.needs and refusal(key.needs))]
+            for name, keys in self.console.keys_by_screen().items()
+        }
+        if reason := idle_reason(event, self.console.current_mode, allowed, self.keymap):
+            self.console.say(reason, styled.WARN)
 
     def run_key(self, key: Key, *arguments: object) -> Awaitable[None] | None:
         if key in TABS:
@@ -144,6 +173,9 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
 
     async def action_quit(self) -> None:
         await self.console.action_quit()
+
+    def action_suspend(self) -> None:
+        self.console.action_suspend_process()
 
     def action_theme(self) -> None:
         themes = self.console.themes

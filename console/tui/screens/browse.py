@@ -117,6 +117,9 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         noticed = time.monotonic() - self._cursor_jumped_at > _AFTER_JUMP_SECONDS
         return noticed and self._follow is None and super().ready
 
+    def marks(self) -> int:
+        return len(self.row_list.marked)
+
     def applies(self, key: Key) -> bool:
         return not key.on_row or (self.shown is not None and self.fits(key, self.shown))
 

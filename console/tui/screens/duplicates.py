@@ -15,7 +15,8 @@ from console.tui.dialogs.editor import changes_in, lesson_fields
 from console.tui.dialogs.form import Form
 from console.tui.dialogs.notice import Answer, Notice
 from console.tui.keys import Key
-from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.screens.browse import BROWSE_KEYS
+from console.tui.screens.filtered import FilteredScreen
 from console.tui.views import cluster as view
 from console.tui.views.diff import whole
 
@@ -28,7 +29,7 @@ _CONFLICT_LABELS = {
 }
 
 
-class DuplicatesScreen(BrowseScreen[Cluster]):
+class DuplicatesScreen(FilteredScreen[Cluster]):
     HELP = """Lessons that say the same, or the opposite, the most certain first.
     Merging passes votes, tags, links and occurrences to the keeper. Of two lessons in conflict one
     stands and the other is removed. Nothing changes until you press a key."""
@@ -73,6 +74,7 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
             "admin",
             in_bar=True,
         ),
+        Key("duplicates.filter", "/", "Filter", "Filter by words, topic or author", in_bar=True),
         *BROWSE_KEYS,
     ]
     DEPARTED = "settled or regrouped elsewhere"
@@ -87,7 +89,7 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
         self._just_opened = False
 
     async def fetch(self, after: str | None) -> ClusterPage:
-        return await self.service.duplicates.page(self.kind, after=after)
+        return await self.service.duplicates.page(self.kind, contains=self.words, after=after)
 
     def identify(self, row: Cluster) -> str:
         return row.id
@@ -149,7 +151,7 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
             else styled.line(f"{kind.title()}s {count:,}", f"not bold {styled.MUTED}")
             for kind, count in counts.items()
         ]
-        return Content("  ").join(views)
+        return styled.dotted(Content("  ").join(views), self.filter_title())
 
     def detail_title(self, row: Cluster) -> Content:
         return styled.dotted(
@@ -159,6 +161,8 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
 
     def show_empty(self) -> None:
         pulse = self.console.pulse
+        if not self.progress and self.show_no_match():
+            return
         if self.progress:
             self.show_placard(
                 styled.line("Scanning…", styled.STRONG), "You can use the other screens meanwhile."
@@ -189,12 +193,12 @@ class DuplicatesScreen(BrowseScreen[Cluster]):
 
     # Choosing.
 
-    def show_kind(self, kind: ClusterKind) -> None:
-        self.kind = kind
+    def show_kind(self, kind: ClusterKind, words: str = "") -> None:
+        self.kind, self.words = kind, words
         self.restart()
 
     def action_switch(self) -> None:
-        self.show_kind("conflict" if self.kind == "duplicate" else "duplicate")
+        self.show_kind("conflict" if self.kind == "duplicate" else "duplicate", self.words)
 
     def action_next(self, row: Cluster) -> None:
         self._compared_index += 1

@@ -42,7 +42,14 @@ class InboxScreen(BrowseScreen[Submission]):
             "inbox.duplicate", "d", "Duplicate", "Count it as a repeat of its match", in_bar=True
         ),
         _Admin("inbox.edit", "e", "Edit", "Edit it, then approve it", in_bar=True),
-        _Admin("inbox.reject", "r", "Reject", "Reject it, or all the marked rows", in_bar=True),
+        _Admin(
+            "inbox.reject",
+            "r",
+            "Reject",
+            "Reject it, or all the marked rows",
+            in_bar=True,
+            takes_marks=True,
+        ),
         Key("inbox.filter", "/", "Filter", "Filter by text, topic, author and status", in_bar=True),
         Key("inbox.next_match", "m", "Match", "Choose the next match", on_row=True, in_bar=True),
         Key(
@@ -54,7 +61,13 @@ class InboxScreen(BrowseScreen[Submission]):
             in_bar=True,
         ),
         _Admin("inbox.approve_with_note", "A", "Approve…", "Approve it with a note"),
-        _Admin("inbox.reject_with_note", "R", "Reject…", "Reject it with a note for its sender"),
+        _Admin(
+            "inbox.reject_with_note",
+            "R",
+            "Reject…",
+            "Reject it with a note for its sender",
+            takes_marks=True,
+        ),
         Key(
             "inbox.make_rule",
             "p",

@@ -15,7 +15,8 @@ from console.tui.dialogs.notice import Notice
 from console.tui.dialogs.picker import Option, Picker
 from console.tui.keys import Key
 from console.tui.paging import Batch
-from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.screens.browse import BROWSE_KEYS
+from console.tui.screens.filtered import FilteredScreen
 from console.tui.screens.inbox import InboxScreen
 from console.tui.screens.lesson_keys import EDIT, REMOVE, ask_reason, edit_lesson, lesson_fits
 from console.tui.screens.lessons import open_lesson
@@ -24,7 +25,7 @@ from console.tui.views import story, submission
 RuleRow = Lesson | Submission
 
 
-class RulesScreen(BrowseScreen[RuleRow]):
+class RulesScreen(FilteredScreen[RuleRow]):
     HELP = """A project's rules, which go into every prompt for it, and the proposals for more.
     Proposals are decided in the inbox. Sync brings the team's rules into this checkout's rules
     file, and sends up what was written there by hand."""
@@ -45,7 +46,8 @@ class RulesScreen(BrowseScreen[RuleRow]):
         Key(
             "rules.sync", "s", "Sync", "Sync with this checkout's rules file", "viewer", in_bar=True
         ),
-        Key("rules.project", "p,/", "Project", "Choose another project", in_bar=True),
+        Key("rules.project", "p", "Project", "Choose another project", in_bar=True),
+        Key("rules.filter", "/", "Filter", "Filter by words or author", in_bar=True),
         *BROWSE_KEYS,
     ]
 
@@ -59,9 +61,11 @@ class RulesScreen(BrowseScreen[RuleRow]):
     async def fetch(self, after: str | None) -> Batch[RuleRow]:
         self.own_project = await self.rules.project()
         self.project = self.project or self.own_project
-        return Batch(
-            [*await self.rules.in_force(self.project), *await self.rules.proposals(self.project)]
-        )
+        rows: list[RuleRow] = [
+            *await self.rules.in_force(self.project),
+            *await self.rules.proposals(self.project),
+        ]
+        return Batch([row for row in rows if self.holds_words(row.title, row.body, row.author)])
 
     def identify(self, row: RuleRow) -> str:
         return row.id
@@ -93,7 +97,7 @@ class RulesScreen(BrowseScreen[RuleRow]):
         if self.project is None:
             return styled.dotted("Rules", tone="")
         here = "this checkout" if self.project == self.own_project else None
-        return styled.dotted(f"Rules of {self.project}", here, tone="")
+        return styled.dotted(f"Rules of {self.project}", here, self.filter_title(), tone="")
 
     def detail_title(self, row: RuleRow) -> Content:
         return (
@@ -103,6 +107,8 @@ class RulesScreen(BrowseScreen[RuleRow]):
         )
 
     def show_empty(self) -> None:
+        if self.show_no_match():
+            return
         ways = {
             "rules.add": "adds one",
             "rules.sync": "reads the rules file",

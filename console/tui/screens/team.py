@@ -16,14 +16,15 @@ from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.notice import Answer, Notice
 from console.tui.keys import Key
 from console.tui.paging import Batch
-from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.screens.browse import BROWSE_KEYS
+from console.tui.screens.filtered import FilteredScreen
 from console.tui.views import team as view
 from console.tui.views.team import TeamRow
 
 _REVIEW = {"what is queued": False, "all that members write": True}
 
 
-class TeamScreen(BrowseScreen[TeamRow]):
+class TeamScreen(FilteredScreen[TeamRow]):
     HELP = """The team's settings, its members, and their agents' keys.
     A key is shown once, when it is made. Only admins see the other members; anyone can make keys
     for their own agents."""
@@ -52,6 +53,7 @@ class TeamScreen(BrowseScreen[TeamRow]):
             "viewer",
             in_bar=True,
         ),
+        Key("team.filter", "/", "Filter", "Filter by name, agent or role", in_bar=True),
         *BROWSE_KEYS,
     ]
 
@@ -60,15 +62,18 @@ class TeamScreen(BrowseScreen[TeamRow]):
         self._live_keys: list[models.Key] = []
 
     async def fetch(self, after: str | None) -> Batch[TeamRow]:
+        return Batch([row for row in await self._rows() if self.holds_words(*_names(row))])
+
+    async def _rows(self) -> list[TeamRow]:
         me = await self.service.session.pulse()
         self._live_keys = [key for key in await self.service.team.keys() if not key.revoked]
         agents = [key for key in self._live_keys if key.agent]
         if me.role != "admin":
-            return Batch([me, *agents])
+            return [me, *agents]
         rows: list[TeamRow] = [me]
         for member in await self.service.team.members():
             rows += [member, *(key for key in agents if key.member == member.display_name)]
-        return Batch(rows)
+        return rows
 
     def identify(self, row: TeamRow) -> Hashable:
         if isinstance(row, Identity):
@@ -83,7 +88,11 @@ class TeamScreen(BrowseScreen[TeamRow]):
 
     def list_title(self) -> Content:
         admin = self.console.pulse is None or self.console.pulse.role == "admin"
-        return styled.line("Team" if admin else "Team · only admins see the members")
+        title = "Team" if admin else "Team · only admins see the members"
+        return styled.dotted(title, self.filter_title(), tone="")
+
+    def show_empty(self) -> None:
+        self.show_no_match()
 
     def detail_title(self, row: TeamRow) -> Content:
         word = (
@@ -218,3 +227,15 @@ class TeamScreen(BrowseScreen[TeamRow]):
     ) -> None:
         answer = Answer("y", verb, lambda: self.console.actions.perform(change()))
         await self.open(Notice(question, partial(styled.wrap, styled.line(outcome)), [answer]))
+
+
+def _names(row: TeamRow) -> list[str | None]:
+    """What the filter looks in."""
+    if isinstance(row, Identity):
+        return [row.team_name, "settings"]
+    standing = "revoked" if row.revoked else row.role
+    return (
+        [row.display_name, standing]
+        if isinstance(row, Member)
+        else [row.member, row.agent, standing]
+    )

@@ -88,20 +88,35 @@ begin
     'keeper_id', (ranked[1]).id, 'keeper_reason', keeper_reason(ranked[1], ranked[2]));
 end $$;
 
+-- Whether each of the words, which are folded, is somewhere in the cluster's lessons.
+create function cluster_holds(cluster uuid, words text[]) returns boolean
+language plpgsql stable as $$
+declare
+  texts text := (
+    select folded(string_agg(concat_ws(' ', l.title, l.body, l.recommendation, l.topic, l.author), ' '))
+    from cluster_lessons m join lessons l on l.id = m.lesson_id
+    where m.cluster_id = cluster and l.state = 'live' and l.revision = m.revision);
+begin
+  return 0 < all(select strpos(texts, word) from unnest(words) word);
+end $$;
+
 -- Lists the open clusters, the most certain first.
 create function public.list_clusters(
-  p_api_key text, p_kind text default 'duplicate', p_after text default null, p_limit int default 20
+  p_api_key text, p_kind text default 'duplicate', p_after text default null, p_limit int default 20,
+  p_contains text default null
 ) returns jsonb language plpgsql stable as $$
 declare
   me caller := reader(p_api_key);
   wanted text := one_of(p_kind, 'kind', '{duplicate,conflict}');
   size int := page_size(p_limit, 20);
   after jsonb := read_cursor(p_after);
+  words text[] := string_to_array(folded(trimmed(p_contains)), ' ');
   page clusters[] := array(
     select c from clusters c
     where c.team_id = me.team_id and c.kind = wanted and c.open
       and (c.certainty, c.id) <
         (coalesce((after ->> 0)::numeric, 2), coalesce((after ->> 1)::uuid, me.team_id))
+      and (words is null or cluster_holds(c.id, words))
     order by c.certainty desc, c.id desc limit size + 1);
 begin
   return jsonb_build_object(

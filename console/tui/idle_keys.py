@@ -1,0 +1,35 @@
+"""What to say of a key that has no job on this screen."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from textual import events
+
+from console.tui.keys import Key, canonical, spelled
+
+# Some terminals report these when they go down, ahead of the key that they modify.
+_MODIFIER = re.compile(
+    r"(^|\+)((left|right|iso)_(shift|control|alt|super|hyper|meta|level)|\w+_lock)"
+)
+
+
+def idle_reason(
+    event: events.Key, here: str, screens: Mapping[str, Sequence[Key]], keymap: Mapping[str, str]
+) -> str | None:
+    """Names the key's jobs on the other screens. None if it is only a modifier."""
+    if _MODIFIER.search(event.key):
+        return None
+    if event.key == "slash" and here == "stats":
+        return "Stats has no list to filter"
+    places: dict[str, list[str]] = {}
+    for screen, keys in screens.items():
+        for key in keys:
+            if event.key in map(canonical, key.bound(keymap)):
+                places.setdefault(key.label, []).append(screen.title())
+    typed = (event.character or "").strip() if event.is_printable else ""
+    said = f"“{typed or spelled(event.key)}” does nothing in {here.title()}"
+    jobs = [
+        f"{label} in {' and '.join(names) if len(names) < 3 else 'other screens'}"
+        for label, names in places.items()
+    ]
+    return f"{said}. It is {', '.join(jobs)}" if jobs else said
