@@ -98,7 +98,7 @@ def show_scan(name: str, settings: Settings) -> None:
 
 async def main(count: int) -> None:
     async with scratch_service(Settings(), print) as service:
-        embedder = await service.embedding.embedder(insist=True)
+        embedder = await service.meaning.embedder(insist=True)
         if embedder is None:
             raise SystemExit("The benchmark needs the embedding model.")
         numbers = await fill(service, count)

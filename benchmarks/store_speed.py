@@ -31,7 +31,7 @@ OPENINGS = ["What should I know about", "Is there a lesson that says", "Why do w
 async def measure_store(store: Store) -> Figures:
     chance = random.Random()  # new texts each run, or the guard would know them
     async with store.service() as service:
-        await service.embedding.embedder(insist=True)
+        await service.meaning.embedder(insist=True)
         start = (await service.log.page(limit=1)).events[0].id
 
         def write(sentences: int):

@@ -98,7 +98,7 @@ class Store:
         stored = [str(row["body"]) for row in lesson_rows(self.sentences, PENDING)]
         started = time.perf_counter()
         async with self.service() as service:
-            await service.embedding.embedder(insist=True)
+            await service.meaning.embedder(insist=True)
             for number in range((await service.session.pulse()).pending, PENDING):
                 more = chance.sample(self.sentences, 3)
                 body = " ".join([stored[number], more[0]] if number % 2 else more)

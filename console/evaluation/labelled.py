@@ -161,7 +161,7 @@ async def scratch_service(settings: Settings, say: Say) -> AsyncIterator[Service
 
 async def evaluate_pairs(service: Service, pairs: Sequence[LabelledPair]) -> PairsReport:
     """Each pair has a topic of its own, so that it meets no other."""
-    await service.embedding.embedder(insist=True)
+    await service.meaning.embedder(insist=True)
     used_vectors = False
     counts: dict[Label, Counter[str]] = {label: Counter() for label in LABELS}
     for number, pair in enumerate(pairs, 1):
@@ -173,7 +173,7 @@ async def evaluate_pairs(service: Service, pairs: Sequence[LabelledPair]) -> Pai
             ) from None
         counts[pair.label].update(["pairs", *outcomes])
         if not used_vectors:
-            used_vectors = all([await service.embedding.of(text) for text in (pair.a, pair.b)])
+            used_vectors = all([await service.meaning.of(text) for text in (pair.a, pair.b)])
     return PairsReport(
         mode="hybrid" if used_vectors else "words",
         labels={label: PairCounts(**counted) for label, counted in counts.items()},
@@ -194,9 +194,9 @@ async def evaluate_search(service: Service, questions: Sequence[Question]) -> Se
     """The store must hold the lessons, and their vectors."""
     found: dict[str, list[list[Lesson]]] = {}
     for question in questions:
-        vector = await service.embedding.of(question.question)
+        vector = await service.meaning.of(question.question)
         asked = {"words": {"query": question.question}}
-        if await service.embedding.embedder():
+        if await service.meaning.embedder():
             asked["meaning"] = {"query": "?", **vector}  # a query with no words in it
             asked["hybrid"] = {"query": question.question, **vector}
         for method, parameters in asked.items():

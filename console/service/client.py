@@ -30,12 +30,12 @@ class Service:
         """Called with messages for the user that are not errors, such as a missing model."""
         session.on_notice = self.notice
 
-        self.embedding = EmbeddingModel(session, settings.embedding_model, self.notice)
-        self.lessons = Lessons(session, self.embedding)
+        self.meaning = EmbeddingModel(session, settings.embedding_model, self.notice)
+        self.lessons = Lessons(session, self.meaning)
         self.projects = Projects(session, settings)
-        self.writing = Writing(session, self.embedding, self.projects)
+        self.writing = Writing(session, self.meaning, self.projects)
         self.curation = Curation(session)
-        self.inbox = Inbox(session, self.embedding)
+        self.inbox = Inbox(session, self.meaning)
         self.duplicates = Duplicates(session)
         self.log = Log(session)
         self.team = Team(session, address)

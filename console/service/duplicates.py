@@ -34,7 +34,7 @@ class Duplicates:
             if cluster.kind == "conflict":
                 first, second = cluster.lessons[:2]
                 judgement = await asyncio.to_thread(
-                    judged, first.compared_text, second.compared_text, close=True
+                    judged, first.meaning, second.meaning, close=True
                 )
                 cluster.cause = judgement.cause
         return page

@@ -35,7 +35,7 @@ async def scan(
 
     await service.session.require("admin")
     await service.session.pulse()  # The team's model may have changed since the session began.
-    embedder = await service.embedding.embedder(insist=True, switch=switch_model)
+    embedder = await service.meaning.embedder(insist=True, switch=switch_model)
     model, revision = (embedder.name, embedder.revision) if embedder else (None, None)
     store = ScanStore(service.session, model)
 

@@ -31,7 +31,7 @@ class Threads:
         vector = {}
         if changes and changes.model_dump(exclude_none=True):
             sent = await self._session.read("get_pending_memory", Submission, pending_id=submission)
-            vector = await self._embedding.of(sent.edited(changes).compared_text)
+            vector = await self._embedding.of(sent.edited(changes).meaning)
         return await self._write(
             "answer_pending_memory", "member", submission, answer=text, changes=changes, **vector
         )

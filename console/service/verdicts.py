@@ -16,7 +16,7 @@ def add_verdicts(matches: Iterable[Match], text: str) -> None:
         if match.match_type == "exact":
             match.verdict = "duplicate"
             continue
-        judgement = judged(match.compared_text, text, close=match.close, cosine=match.cosine)
+        judgement = judged(match.meaning, text, close=match.close, cosine=match.cosine)
         match.verdict, match.cause = judgement.verdict, judgement.cause
 
 
@@ -25,7 +25,7 @@ async def judge_submissions(submissions: Iterable[Submission]) -> None:
 
     def judge_each() -> None:
         for submission in submissions:
-            add_verdicts(submission.matches, submission.compared_text)
+            add_verdicts(submission.matches, submission.meaning)
             _add_verdict_to_why(submission)
 
     await asyncio.to_thread(judge_each)

@@ -63,7 +63,7 @@ class Writing:
             queue_for_review=queue,
             **(await self._embedding.of(text) if text else {}),
         )
-        add_verdicts([*reply.matches, *reply.related], text or reply.compared_text)
+        add_verdicts([*reply.matches, *reply.related], text or reply.meaning)
         return reply
 
     async def _topic_of(self, draft: Draft) -> str | None:
@@ -77,7 +77,7 @@ class Writing:
         if (changes.title, changes.body, changes.recommendation) == (None, None, None):
             return None
         current = await self._session.read("get_lesson", LessonStory, lesson=lesson)
-        return current.edited(changes).compared_text
+        return current.edited(changes).meaning
 
     async def _count_repeat(self, held: Remembered, occurrence: str) -> None:
         """A held duplicate is one more occurrence of its match. A conflict never is."""

@@ -121,7 +121,7 @@ async def test_clients_load_the_revision_that_the_admin_scanned_with(team, tmp_p
 
     (cached / "refs" / "main").write_text("b" * 40)
     member = await team.join("dev", embedding_model="acme/m")
-    assert (await member.embedding.embedder()).revision == "a" * 40
+    assert (await member.meaning.embedder()).revision == "a" * 40
 
 
 @one_backend
@@ -142,10 +142,10 @@ async def test_a_client_with_another_model_fetches_nothing_and_is_told_once(team
 @one_backend
 async def test_a_running_client_follows_a_switch(team, with_model, monkeypatch):
     await call(team, "prepare_scan", model="old")
-    assert await with_model.embedding.embedder() is None
+    assert await with_model.meaning.embedder() is None
     await call(team, "prepare_scan", model=MODEL)
     monkeypatch.setattr(embedder, "_RECHECK_SECONDS", 0)
-    assert (await with_model.embedding.embedder()).name == MODEL
+    assert (await with_model.meaning.embedder()).name == MODEL
 
 
 @one_backend

@@ -31,7 +31,7 @@ class Wording(Model):
     context: str | None = None
 
     @property
-    def compared_text(self) -> str:
+    def meaning(self) -> str:
         """The text that is embedded and judged."""
         return text_to_compare(self.title, self.body, self.recommendation)
 

@@ -311,7 +311,7 @@ class DuplicatesScreen(FilteredScreen[Cluster]):
     async def _lacking_model(self) -> str | None:
         """The team's model, if this console has another or none."""
         team_model = (await self.service.session.identity()).embedding_model
-        return None if await self.service.embedding.embedder(insist=True) else team_model
+        return None if await self.service.meaning.embedder(insist=True) else team_model
 
     def _show_progress(self, progress: ScanProgress) -> None:
         self.progress = progress

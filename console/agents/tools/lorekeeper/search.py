@@ -99,7 +99,7 @@ async def _search_flagged(service: Service, query: str, where: LessonFilter) -> 
     return [
         lesson
         for lesson in page.lessons
-        if 2 * sum(word in lesson.compared_text.casefold() for word in words) > len(words)
+        if 2 * sum(word in lesson.meaning.casefold() for word in words) > len(words)
     ]
 
 
