@@ -43,9 +43,12 @@ class Terminal:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.kill()
+        os.close(self._master)
+
+    def kill(self) -> None:
         self._process.kill()
         self._process.wait()
-        os.close(self._master)
 
     @property
     def megabytes(self) -> float:

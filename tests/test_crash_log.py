@@ -156,7 +156,7 @@ async def test_the_mcp_server_names_the_log_and_goes_on(capsys):
         ("lessons", "stats", ["4"]),
         ("team", "keys", ["7"]),
         ("team", "add", ["7", "a", "x", "enter"]),
-        ("session", "pulse", []),
+        ("session", "report_presence", []),
     ],
 )
 async def test_the_console_goes_on_and_shows_the_whole_path_at_80_columns(

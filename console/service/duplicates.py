@@ -10,6 +10,9 @@ from console.text import short_id
 
 
 class Duplicates:
+    """`seen` maps a cluster's lessons to the revisions that were shown. With it, a decision is
+    refused if someone has settled or changed the cluster since, and the error says who."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
 
@@ -46,6 +49,7 @@ class Duplicates:
         *,
         changes: Draft | None = None,
         revisions: Mapping[str, int] | None = None,
+        seen: Mapping[str, int] | None = None,
     ) -> Changed:
         """`changes` edits the keeper. The merge is refused if `revisions`, by id, are stale."""
         return await self._session.write(
@@ -56,15 +60,24 @@ class Duplicates:
             others=list(others),
             changes=changes,
             revisions=dict(revisions) if revisions else None,
+            seen=seen and dict(seen),
         )
 
-    async def keep_apart(self, lessons: Sequence[str]) -> Outcome:
+    async def keep_apart(
+        self, lessons: Sequence[str], *, seen: Mapping[str, int] | None = None
+    ) -> Outcome:
         """Remember that these neither repeat nor contradict each other, until a text changes."""
         return await self._session.write(
-            "keep_lessons_apart", Outcome, needs="admin", lessons=list(lessons)
+            "keep_lessons_apart",
+            Outcome,
+            needs="admin",
+            lessons=list(lessons),
+            seen=seen and dict(seen),
         )
 
-    async def settle_conflict(self, stands_id: str, falls_id: str) -> Changed:
+    async def settle_conflict(
+        self, stands_id: str, falls_id: str, *, seen: Mapping[str, int] | None = None
+    ) -> Changed:
         """Remove the wrong lesson. If its text is sent again, it is held with this reason."""
         return await self._session.write(
             "remove_lesson",
@@ -72,4 +85,5 @@ class Duplicates:
             needs="admin",
             lesson=falls_id,
             reason=f"It contradicts lesson {short_id(stands_id)}, which stands",
+            seen=seen and dict(seen),
         )

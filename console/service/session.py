@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from console.errors import LessondeskError, UnavailableError
 from console.schema import SCHEMA_VERSION, newer_store_error, older_store_error
 from console.service.models import Identity, Outcome, Pulse, Role
+from console.service.models.presence import Company
 from console.service.models.team import is_below
 from console.service.transports.base import StoreFullError, Transport
 
@@ -46,6 +47,17 @@ class Session:
         pulse = await self._call_rpc("get_pulse", Pulse, {}, 0)
         self._accept_identity(pulse)
         return pulse
+
+    async def report_presence(self, **parameters: Any) -> Company:
+        """The pulse and the other consoles. Like `pulse`, this is not retried."""
+        try:
+            company = await self._call_rpc("report_presence", Company, parameters, 0)
+        except LessondeskError as error:
+            if error.code == "schema_missing":
+                await self.pulse()  # An older store has this call, and so can say its version.
+            raise
+        self._accept_identity(company.pulse)
+        return company
 
     def refusal(self, needs: Role) -> LessondeskError | None:
         """Why a change that needs this role would be refused, as far as is known here."""

@@ -13,6 +13,7 @@ from console.service.client import Service
 from console.tui.ending import Ending
 from console.tui.frame import Frame
 from console.tui.keys import Key, checked_keymap
+from console.tui.presence import Place
 from console.tui.screens.base import DeskScreen
 from console.tui.themes import STYLES, load_themes
 
@@ -85,7 +86,9 @@ class Lessondesk(Frame, inherit_bindings=False):
     async def _take_pulse(self) -> None:
         before = (self.pulse, self.trouble and self.trouble.code)
         try:
-            self.pulse = await self.service.session.pulse()
+            self.pulse = await self.presence.report(
+                self.desk.place if self.screen_stack else Place()
+            )
         except Exception as error:
             self.trouble = explained(error)
         else:
@@ -95,6 +98,8 @@ class Lessondesk(Frame, inherit_bindings=False):
             self.trouble = None
         if before != (self.pulse, self.trouble and self.trouble.code) and self.screen_stack:
             self.desk.pulse_changed()
+        if self.screen_stack:
+            self.desk.presence_reported()
 
     def _fatal_error(self) -> None:
         """Textual would print every frame's locals here, and one of them may be a key."""
@@ -126,3 +131,4 @@ def run_console(service: Service) -> None:
 async def _run(app: Lessondesk) -> None:
     async with app.service:
         await Ending(app).run()
+        await app.presence.leave()

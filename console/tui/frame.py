@@ -23,6 +23,7 @@ from console.service.models import Pulse
 from console.tui import styled_text as styled
 from console.tui.actions import Actions
 from console.tui.keys import Key
+from console.tui.presence import Place, Presence
 from console.tui.slips import Keyboard
 from console.tui.terminal import TerminalDriver
 
@@ -46,6 +47,15 @@ class FramedScreen(Screen[None], inherit_bindings=False):
         """React to a change in the store, or in whether it answers."""
         raise NotImplementedError
 
+    @property
+    def place(self) -> Place:
+        """Which row is open here, for the other admins to see."""
+        return Place()
+
+    def presence_reported(self) -> None:
+        """The store has said, perhaps with no change, where the other consoles are."""
+        self.draw_bars()
+
     def draw_bars(self) -> None:
         raise NotImplementedError
 
@@ -67,6 +77,7 @@ class Frame(App[None], inherit_bindings=False):
         self.theme = service.settings.theme
         self.service = service
         self.actions = Actions(service, self)
+        self.presence = Presence(service.session)
         self.pulse: Pulse | None = None
         """The store's latest answer on who this is, what waits, and whether anything changed."""
         self.pulse_due = asyncio.Event()

@@ -67,6 +67,9 @@ def add_todays_data(store):
     today.ok("scan")
     assert today.json("stats", "--days", "2")["history"][-1]["duplicates"] >= 1
 
+    # A console is open, and so a sitting has begun.
+    store.query(f"select public.report_presence('{store.keys['dev']}', gen_random_uuid())")
+
     # The agent's key and the project's shared files, which 1.0.0's hook and server then use.
     today.ok("setup", "claude-code")
     today.ok("setup", "cursor")

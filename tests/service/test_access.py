@@ -36,6 +36,7 @@ EVERYONE = {
     "get_lesson",
     "get_pending_memory",
     "get_pulse",
+    "get_settlement",
     "lesson_stats",
     "lesson_trends",
     "list_clusters",

@@ -5,6 +5,8 @@ from uuid import uuid4
 import psycopg
 import pytest
 
+from tests.support.refusals import refused
+
 ROW, NEXT, FIRST, SECOND = (str(uuid4()) for _ in range(4))
 
 
@@ -106,3 +108,43 @@ async def test_the_previous_sitting_stays_the_same_through_a_restart(team):
     assert last_sitting_end(team) == 9
     wait(team, "2 hours")
     assert last_sitting_end(team) == 2
+
+
+DECISIONS = {
+    "merged 1 lesson into": lambda who, a, b, seen: who.duplicates.merge(a, [b], seen=seen),
+    "kept": lambda who, a, b, seen: who.duplicates.keep_apart([a, b], seen=seen),
+    "removed": lambda who, a, b, seen: who.duplicates.settle_conflict(a, b, seen=seen),
+}
+
+
+@pytest.mark.parametrize("first", DECISIONS)
+async def test_whoever_settles_a_cluster_second_is_told_who_did_what(team, admin, first):
+    ana = await team.join("ana", "admin")
+    a, b = await team.write("Cache wheels"), await team.write("Cache the wheels")
+    seen = {a: 1, b: 1}
+    await DECISIONS[first](ana, a, b, seen)
+    for second in DECISIONS.values():
+        with refused("already_decided", f"ana has already {first} “Cache"):
+            await second(admin, b, a, seen)
+    await ana.log.undo()
+    assert (await admin.duplicates.merge(b, [a], seen=seen)).event_id
+
+
+async def test_a_second_merge_by_name_is_told_of_the_first(team, admin):
+    ana = await team.join("ana", "admin")
+    a, b = await team.write("Cache wheels"), await team.write("Cache the wheels")
+    await ana.duplicates.merge(a, [b])
+    for names in ((a, b), (b, a), ("Cache wheels", "Cache the wheels")):
+        with refused("invalid", "ana has already merged 1 lesson into “Cache wheels”"):
+            await admin.duplicates.merge(names[0], names[1:])
+    with refused("invalid", "ana has already merged"):
+        await admin.duplicates.keep_apart([a, b])
+    with refused("invalid", "into itself"):
+        await admin.duplicates.merge(a, [a])
+
+
+async def test_another_team_does_not_learn_who_settled_a_cluster(team, new_team, admin):
+    a, b = await team.write("Cache wheels"), await team.write("Cache the wheels")
+    await admin.duplicates.merge(a, [b])
+    key, seen = new_team().keys["lead"], {a: 1, b: 1, "no id": []}
+    assert await team.call("get_settlement", p_api_key=key, p_seen=seen) == {"event": None}

@@ -92,8 +92,9 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
         return 0
 
     def others_here(self) -> list[str]:
-        """The names of the other admins who have a console open, for the header."""
-        return []
+        """The names of the other people who have a console open, for the header."""
+        own = self.console.pulse and self.console.pulse.display_name
+        return [name for name in self.console.presence.names if name != own]
 
     # Keys.
 

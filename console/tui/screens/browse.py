@@ -197,6 +197,10 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         else:
             self.show_current()
 
+    def hold_keys(self) -> None:
+        """The reader has changed by itself, so the next keys were meant for what it showed."""
+        self._cursor_jumped_at = time.monotonic()
+
     def _stop_following(self) -> None:
         if self._follow:
             self._follow.stop()
@@ -207,6 +211,7 @@ class BrowseScreen(DeskScreen, Generic[Row]):
     def settling(self, row: Row, call: Call, done: Callable[[Any], None] | None = None) -> Change:
         """A change that takes its row off the list at once. A refusal brings the row back."""
         row_id = self.identify(row)
+        had_departed = row_id == self.feed.departed
 
         def confirm(outcome: object) -> None:
             self.feed.confirm(row)
@@ -215,25 +220,32 @@ class BrowseScreen(DeskScreen, Generic[Row]):
                 done(outcome)
 
         def give_back(error: LessondeskError) -> None:
+            if had_departed and error.code == "already_decided":
+                self.feed.confirm(row)  # The reader had said so, and there is nothing left to do.
+                return
             self.refusals[row_id] = error
             self.feed.give_back(row)
             self._loader.mark_stale()
-            self._cursor_jumped_at = time.monotonic()
+            self.hold_keys()
             self.row_list.redraw(afresh=True)
             self.show_current()
 
         self.refusals.pop(row_id, None)
         self.row_list.marked.pop(row_id, None)
-        self.feed.take(row)
+        self.take(row)
         self.row_list.redraw()
         self.show_current()
         self._loader.start()
         return Change(call, confirm, give_back, lambda: self.seek(row_id))
 
+    def take(self, row: Row) -> None:
+        """Hide a row. If the cursor was on it, the cursor advances."""
+        self.feed.take(row)
+
     def drop(self, row: Row) -> None:
         """Take off the list a row that the store has already settled."""
         self.refusals.pop(self.identify(row), None)
-        self.feed.take(row)
+        self.take(row)
         self.feed.confirm(row)
         self._loader.mark_stale()
         self.redraw()
@@ -318,10 +330,14 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         if (row := self.shown) is None:
             return
         self.reader.show(lambda width: self._detail(row, width), new_subject=new_subject)
-        self.reader.entitle(self.detail_title(row), self._position())
+        self.draw_reader_titles()
         if new_subject:
             self._stories.mark_stale()
         self._stories.load()
+
+    def draw_reader_titles(self) -> None:
+        if self.shown is not None:
+            self.reader.entitle(self.detail_title(self.shown), self._position())
 
     def _detail(self, row: Row, width: int) -> styled.Lines:
         lines = self.draw_detail(row, width)
@@ -331,31 +347,34 @@ class BrowseScreen(DeskScreen, Generic[Row]):
                 styled.hanging(styled.prose("✗ Not done: ", f"bold {styled.BAD}"), reason, width)
                 + lines
             )
-        return lines
+        return styled.wrap(banner, width) + lines if (banner := self.banner(row)) else lines
+
+    def banner(self, row: Row) -> Content:
+        """What the reader says above the row."""
+        return styled.BLANK
 
     def refusal_text(self, error: LessondeskError) -> str:
         if error.code == "stale_revision":
             return "the lesson changed after you read it. This is the fresh diff."
         return str(error)
 
+    def news(self) -> str:
+        """What the reader's lower border says of the row."""
+        if self.feed.departed is not None:
+            return self.DEPARTED
+        return "changed since you opened it" if self.shows_old_text() else ""
+
     def _position(self) -> Content:
         feed = self.feed
         total = f"{feed.skipped + len(feed.rows):,}{'+' if feed.has_more else ''}"
-        news = (
-            self.DEPARTED
-            if feed.departed is not None
-            else "changed since you opened it"
-            if self._shows_old_text()
-            else ""
-        )
         more = len(self.reader.lines) > self.reader.size.height
         return styled.dotted(
-            styled.line(news, f"bold {styled.WARN}"),
+            styled.line(self.news(), f"bold {styled.WARN}"),
             self.hint("reader.read_on", "more") if more else None,
             f"{feed.skipped + feed.index + 1:,} of {total}",
         )
 
-    def _shows_old_text(self) -> bool:
+    def shows_old_text(self) -> bool:
         """Whether the reader holds on to a row of which the list has a newer copy."""
         shown, fresh = self.shown, self.feed.current
         if shown is None or fresh is None or self.identify(shown) != self.identify(fresh):

@@ -7,7 +7,15 @@ from importlib import import_module
 
 from textual.content import Content
 
-from console.service.models import Changed, Cluster, ClusterKind, ClusterPage, Lesson, ScanProgress
+from console.service.models import (
+    Changed,
+    Cluster,
+    ClusterKind,
+    ClusterPage,
+    Event,
+    Lesson,
+    ScanProgress,
+)
 from console.text import counted
 from console.tui import styled_text as styled
 from console.tui.actions import Call
@@ -17,6 +25,7 @@ from console.tui.dialogs.notice import Answer, Notice
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS
 from console.tui.screens.filtered import FilteredScreen
+from console.tui.screens.shared_queue import SharedQueueScreen
 from console.tui.views import cluster as view
 from console.tui.views.diff import whole
 
@@ -29,7 +38,7 @@ _CONFLICT_LABELS = {
 }
 
 
-class DuplicatesScreen(FilteredScreen[Cluster]):
+class DuplicatesScreen(FilteredScreen[Cluster], SharedQueueScreen[Cluster]):
     HELP = """Lessons that say the same, or the opposite, the most certain first.
     Merging passes votes, tags, links and occurrences to the keeper. Of two lessons in conflict one
     stands and the other is removed. Nothing changes until you press a key."""
@@ -90,6 +99,13 @@ class DuplicatesScreen(FilteredScreen[Cluster]):
 
     async def fetch(self, after: str | None) -> ClusterPage:
         return await self.service.duplicates.page(self.kind, contains=self.words, after=after)
+
+    async def fetch_settlement(self, row: Cluster) -> Event | None:
+        return await self.console.presence.settlement(seen=_revisions(row))
+
+    def is_outdated(self) -> bool:
+        """A cluster stays listed when only some of its lessons were settled."""
+        return super().is_outdated() or self.shows_old_text()
 
     def identify(self, row: Cluster) -> str:
         return row.id
@@ -225,6 +241,7 @@ class DuplicatesScreen(FilteredScreen[Cluster]):
             self._keeper_id,
             self._merging(row),
             revisions=_revisions(row),
+            seen=_revisions(row),
         )
 
     def _settle(self, row: Cluster, call: Call) -> None:
@@ -235,14 +252,17 @@ class DuplicatesScreen(FilteredScreen[Cluster]):
             self._settle(row, self._merge(row))
             return
         loser = self._compared(row)
-        settle = partial(self.service.duplicates.settle_conflict, self._keeper_id, loser.id)
+        settle = partial(
+            self.service.duplicates.settle_conflict, self._keeper_id, loser.id, seen=_revisions(row)
+        )
         answer = Answer("y", "remove", partial(self._settle, row, settle))
         await self.open(
             Notice("Remove this lesson, so that the other stands?", partial(whole, loser), [answer])
         )
 
     def action_keep_apart(self, row: Cluster) -> None:
-        self._settle(row, partial(self.service.duplicates.keep_apart, list(_revisions(row))))
+        seen = _revisions(row)
+        self._settle(row, partial(self.service.duplicates.keep_apart, list(seen), seen=seen))
 
     async def action_edit(self, row: Cluster) -> None:
         merge, keeper = self._merge(row), self._keeper(row)

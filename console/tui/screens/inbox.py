@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from console.service.models import Draft, Submission, SubmissionPage
+from console.service.models import Draft, Event, Submission, SubmissionPage
 from console.text import counted
 from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
 from console.tui.keys import Key
-from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
+from console.tui.screens.browse import BROWSE_KEYS
+from console.tui.screens.shared_queue import SharedQueueScreen
 from console.tui.views import submission as view
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _LABELS = {
 }
 
 
-class InboxScreen(BrowseScreen[Submission]):
+class InboxScreen(SharedQueueScreen[Submission]):
     HELP = """What agents and members sent for review, the oldest first.
     Each row is shown beside the lesson it would replace, with the changed words marked and the
     cause of a conflict underlined. A decision takes one key, and can be undone."""
@@ -102,6 +103,9 @@ class InboxScreen(BrowseScreen[Submission]):
             after=after,
             limit=20,
         )
+
+    async def fetch_settlement(self, row: Submission) -> Event | None:
+        return await self.console.presence.settlement(pending_id=row.id)
 
     def identify(self, row: Submission) -> str:
         return row.id

@@ -32,6 +32,8 @@ class RowList(LinesWidget, Generic[Row]):
         super().__init__()
         self.feed = feed
         self.marked: dict[Hashable, Row] = {}
+        self.tags: dict[Hashable, str] = {}
+        """For some rows, who else has them open."""
         self._draw = draw
         self._top = 0
         self._cursor: tuple[Hashable, int] = (None, 0)
@@ -47,7 +49,8 @@ class RowList(LinesWidget, Generic[Row]):
         if afresh:
             self._drawn.clear()
         self._choose_row_height()
-        self._follow_cursor()
+        if self.size.height:  # a list with no room yet would scroll its first rows away
+            self._follow_cursor()
         self.paint(self._visible_lines())
 
     def on_resize(self) -> None:
@@ -96,14 +99,24 @@ class RowList(LinesWidget, Generic[Row]):
         rows = self.feed.rows[self._top : self._top + self.page_size + 1]
         for index, row in enumerate(rows, self._top):
             row_id, current = self.feed.identify(row), index == self.feed.index
-            looks = (row, current, row_id in self.marked, row_id == self.feed.departed, minute)
+            departed, tag = row_id == self.feed.departed, self.tags.get(row_id)
+            looks = (row, current, row_id in self.marked, departed, tag, minute)
             if row_id in before and before[row_id][0] == looks:
                 self._drawn[row_id] = before[row_id]
                 continue
-            drawn = self._draw(row, self.size.width - 3, self._row_height > 1)[: self._row_height]
+            drawn = self._tagged(row, tag)[: self._row_height]
             gap = [styled.BLANK] * (self._row_height - len(drawn))
             self._drawn[row_id] = looks, [self._framed(text, row, current) for text in drawn] + gap
         return [text for _, lines in self._drawn.values() for text in lines][: self.size.height]
+
+    def _tagged(self, row: Row, tag: str | None) -> styled.Lines:
+        width, roomy = self.size.width - 3, self._row_height > 1
+        if tag is None:
+            return self._draw(row, width, roomy)
+        name = styled.line(f"◂ {tag}", f"bold {styled.SECONDARY}")
+        name = name.truncate(width // 3, ellipsis=True)
+        first, *rest = self._draw(row, width - name.cell_length - 1, roomy)
+        return [styled.spread(first, name, width), *rest]
 
     def _framed(self, text: Content, row: Row, current: bool) -> Content:
         row_id = self.feed.identify(row)

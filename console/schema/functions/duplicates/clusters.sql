@@ -127,13 +127,14 @@ end $$;
 call expose('public.list_clusters');
 
 create function public.keep_lessons_apart(
-  p_api_key text, p_lessons jsonb, p_request_id text default null
+  p_api_key text, p_lessons jsonb, p_request_id text default null, p_seen jsonb default null
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'admin', 'keep_lessons_apart', p_request_id);
   distinction distinctions;
 begin
   if me.replay is not null then return me.replay; end if;
+  perform require_unsettled(me, p_seen);
   select gen_random_uuid(), me.team_id, array_agg(id order by place),
          array_agg(revision order by place), now()
   into distinction
@@ -143,6 +144,7 @@ begin
          find_lesson(me, name) l
     group by l.id, l.revision) named;
   if coalesce(cardinality(distinction.lesson_ids), 0) < 2 then
+    perform require_unmerged(me, text_list(p_lessons, 'lessons', 500));
     perform refuse('invalid', 'name at least two different lessons');
   end if;
 

@@ -6,7 +6,7 @@ language plpgsql as $$
 begin
   if other.id = keeper.id then
     perform refuse('invalid', 'a lesson cannot be merged into itself',
-      format('Both names lead to “%s”; they may have been merged already.', keeper.title));
+      format('Both names lead to “%s”.', keeper.title));
   end if;
   perform require_action(other, 'merge');
   if 'rule' in (keeper.kind, other.kind) and (keeper.kind, keeper.topic) <> (other.kind, other.topic) then
@@ -38,10 +38,11 @@ begin
   perform set_state(me, other, 'merged', null, keeper.id);
 end $$;
 
--- `p_changes` edits the keeper. `p_revisions` maps ids to the revisions that the admin read.
+-- `p_changes` edits the keeper. `p_revisions` maps ids to the revisions that the admin read, and
+-- so does `p_seen`, which also refuses the merge if another admin has settled the cluster.
 create function public.merge_lessons(
   p_api_key text, p_keeper text, p_others jsonb, p_changes jsonb default null,
-  p_revisions jsonb default null, p_request_id text default null
+  p_revisions jsonb default null, p_request_id text default null, p_seen jsonb default null
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'admin', 'merge_lessons', p_request_id);
@@ -50,12 +51,16 @@ declare
   other lessons;
 begin
   if me.replay is not null then return me.replay; end if;
+  perform require_unsettled(me, p_seen);
   keeper := find_lesson(me, p_keeper);
   perform require_live(keeper);
   others := array(
     select distinct on (l.id) l
     from unnest(text_list(p_others, 'others', 500)) name, find_lesson(me, name) l);
   if others = '{}' then perform refuse('invalid', 'name a lesson to merge into the keeper'); end if;
+  if keeper.id in (select l.id from unnest(others) l) then
+    perform require_unmerged(me, p_keeper || text_list(p_others, 'others', 500));
+  end if;
   perform require_revision(l, (p_revisions ->> l.id::text)::int, null)
   from unnest(keeper || others) l;
 

@@ -63,13 +63,15 @@ begin
 end $$;
 
 create function public.remove_lesson(
-  p_api_key text, p_lesson text, p_reason text default null, p_request_id text default null
+  p_api_key text, p_lesson text, p_reason text default null, p_request_id text default null,
+  p_seen jsonb default null
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'member', 'remove_lesson', p_request_id);
   l lessons;
 begin
   if me.replay is not null then return me.replay; end if;
+  perform require_unsettled(me, p_seen);
   l := find_itself(me, p_lesson);
   return lesson_reply(me, l.id, remove(me, l, short_text(p_reason, 'reason', 2000)));
 end $$;

@@ -1,0 +1,76 @@
+"""Tells the store that this console is here, and remembers where the team's other consoles are."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from console.errors import LessondeskError
+from console.service.models import Event, Pulse
+from console.service.models.presence import OtherConsole, Settlement
+from console.service.session import Session
+
+# A row that someone has just left was probably decided, and stays listed until the next read.
+_JUST_LEFT_SECONDS = 2.0
+# The store forgets a silent console anyway, so quitting waits no longer than this for it.
+_GOODBYE_SECONDS = 1.0
+
+
+class Place(NamedTuple):
+    """The row in a console's reader, and the one that a decision will advance it to."""
+
+    open: Hashable | None = None
+    next: Hashable | None = None
+
+
+class Presence:
+    def __init__(self, session: Session) -> None:
+        self.others: list[OtherConsole] = []
+        self.reported = Place()
+        """The place that the store was last told."""
+        self._session = session
+        self._id = None if session.read_only else str(uuid.uuid4())
+        self._claimed_at: dict[Hashable, float] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({other.name for other in self.others})
+
+    @property
+    def readers(self) -> dict[Hashable, list[str]]:
+        """For each row that is open elsewhere, who has it open."""
+        return {
+            row_id: sorted({other.name for other in self.others if other.open_id == row_id})
+            for row_id in {other.open_id for other in self.others if other.open_id}
+        }
+
+    def is_claimed(self, row_id: Hashable) -> bool:
+        """Whether another console has the row open, has just left it, or will advance to it."""
+        return row_id in self._claimed_at or any(other.next_id == row_id for other in self.others)
+
+    async def report(self, place: Place) -> Pulse:
+        self.reported = place
+        try:
+            company = await self._session.report_presence(console=self._id, **place._asdict())
+        except LessondeskError:
+            self.others = []
+            raise
+        self.others, now = company.others, time.monotonic()
+        recent = {row: at for row, at in self._claimed_at.items() if now - at < _JUST_LEFT_SECONDS}
+        self._claimed_at = recent | dict.fromkeys(self.readers, now)
+        return company.pulse
+
+    async def leave(self) -> None:
+        if self._id:
+            with suppress(LessondeskError, TimeoutError):
+                async with asyncio.timeout(_GOODBYE_SECONDS):
+                    await self._session.report_presence(console=self._id, quitting=True)
+
+    async def settlement(
+        self, *, pending_id: str | None = None, seen: Mapping[str, int] | None = None
+    ) -> Event | None:
+        """The event that decided a submission, or a cluster that was `seen` at these revisions."""
+        read = self._session.read("get_settlement", Settlement, pending_id=pending_id, seen=seen)
+        return (await read).event
