@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -54,10 +54,14 @@ class _Submission(Draft):
     repeats: int = 1
     reason: str | None = None
     decided: Literal["approve", "reject"] | None = None
+    waited: int = 0
+    snoozed_days: int = 0
+    asked: str | None = None
     note: str | None = None
 
 
 class _Sample(Model):
+    last_sitting_hours: int
     members: dict[str, str]
     agents: dict[str, str]
     lessons: list[_Lesson]
@@ -87,7 +91,9 @@ async def seed(service: Service, owner: Connection) -> None:
             shifts.append(timedelta(hours=hours))
             await call()
     await scan(service)
-    _backdate(owner, (await service.session.identity()).team_id, starts, shifts)
+    team_id = (await service.session.identity()).team_id
+    _backdate(owner, team_id, starts, shifts)
+    _invent_past(owner, team_id, sample.last_sitting_hours)
 
 
 class _Team:
@@ -105,6 +111,8 @@ class _Team:
             )
         for submission in sample.submissions:
             yield submission.hours, partial(self._submit, submission)
+            if submission.decided:
+                yield submission.hours - submission.waited, partial(self._decide, submission)
 
     def _lesson_steps(self, lesson: _Lesson) -> Iterator[_Step]:
         """Steps in days ago. Votes and occurrences are spread from its writing to yesterday."""
@@ -152,18 +160,30 @@ class _Team:
         await self.members["ci-agent"].curation.rate([rating])
 
     async def _submit(self, sent: _Submission) -> None:
-        sender, inbox = self.members[sent.by], self.members["reviewer"].inbox
+        sender = self.members[sent.by]
         if sent.type == "removal":
             await sender.curation.remove(sent.title or "", sent.reason)
         elif sent.type == "edit":
             await sender.writing.edit(sent.title or "", Draft(body=sent.body), queue=True)
         else:
             for _ in range(sent.repeats):
-                queued = (await sender.writing.remember(_draft(sent), queue=True)).pending_id or ""
-            if sent.decided == "approve":
-                await inbox.approve(queued, keep_both=True)
-            elif sent.decided == "reject":
-                await inbox.reject(queued, sent.note)
+                queued = await sender.writing.remember(_draft(sent), queue=True)
+            self._ids[sent.body or ""] = queued.pending_id or ""
+            await self._put_off(sent)
+
+    async def _put_off(self, sent: _Submission) -> None:
+        inbox, queued = self.members["reviewer"].inbox, self._ids[sent.body or ""]
+        if sent.snoozed_days:
+            await inbox.snooze(queued, datetime.now(UTC) + timedelta(days=sent.snoozed_days))
+        if sent.asked:
+            await inbox.ask(queued, sent.asked)
+
+    async def _decide(self, sent: _Submission) -> None:
+        inbox, queued = self.members["reviewer"].inbox, self._ids[sent.body or ""]
+        if sent.decided == "approve":
+            await inbox.approve(queued, keep_both=True)
+        else:
+            await inbox.reject(queued, sent.note)
 
 
 def _draft(entry: Draft) -> Draft:
@@ -198,3 +218,30 @@ def _backdate(
                 sql.SQL(ours.format("team_id = %(team)s")),
             )
             owner.execute(statement, {"team": team_id, "starts": starts, "shifts": shifts})
+
+
+def _invent_past(owner: Connection, team_id: str, last_sitting_hours: int) -> None:
+    """Dates the clusters as if scans were daily, and the questions. Gives `lead` a sitting."""
+    statements = (
+        """update clusters c set found_at = (
+             select l.arrived_at from cluster_lessons m join lessons l on l.id = m.lesson_id
+             where m.cluster_id = c.id order by 1 offset 1 limit 1)
+           where c.team_id = %(team)s""",
+        """update submissions
+           set thread = jsonb_set(thread, '{0,created_at}', to_jsonb(created_at))
+           where team_id = %(team)s and thread <> '[]'""",
+        "delete from cluster_counts where team_id = %(team)s",
+        """insert into cluster_counts
+           select %(team)s, day::date, count(*) filter (where c.kind = 'conflict'),
+                  count(*) filter (where c.kind = 'duplicate')
+           from generate_series(0, 140) back,
+             date_trunc('day', now() at time zone 'UTC' - make_interval(days => back)) day
+             left join clusters c on c.team_id = %(team)s and c.found_at at time zone 'UTC' < day
+           group by day""",
+        """insert into sittings (member_id, team_id, seen_at)
+           select m.id, m.team_id, now() - make_interval(hours => %(hours)s)
+           from members m where m.team_id = %(team)s and m.name = 'lead'""",
+    )
+    with in_schema(owner):
+        for statement in statements:
+            owner.execute(statement, {"team": team_id, "hours": last_sitting_hours})

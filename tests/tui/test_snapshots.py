@@ -22,6 +22,7 @@ SCENES = {
     "duplicates": ("3", NARROW, "dark"),
     "conflicts": ("3c", NARROW, "light"),
     "stats": ("4", NARROW, "dark"),
+    "stats_wide": ("4", WIDE, "dark"),
     "rules": ("5", NARROW, "dark"),
     "log": ("6", NARROW, "dark"),
     "team": ("7", NARROW, "dark"),
@@ -85,7 +86,7 @@ def whole_days(sample):
 @pytest.mark.parametrize("scene", SCENES)
 def test_the_screen_looks_as_it_did(steady, snap_compare, scene, request):
     keys, size, theme = SCENES[scene]
-    if scene == "stats":
+    if scene.startswith("stats"):
         request.getfixturevalue("whole_days")
     service = steady.service(steady.keys["lead"], theme=theme, project="shop")
 

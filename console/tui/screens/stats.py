@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from console.errors import LessondeskError, UnavailableError
-from console.service.models import Stats, Trends
+from console.service.models import Pulse, Stats, Trends
 from console.tui import styled_text as styled
 from console.tui.keys import Key
 from console.tui.lesson_query import Query
@@ -64,7 +64,7 @@ class StatsScreen(DeskScreen):
             self.show_waiting(self._error)
         lessons = self.service.lessons
         stats, trends = await asyncio.gather(lessons.stats(), lessons.trends(self._days))
-        self._adopt(stats, trends, (await self.service.session.identity()).role)
+        self._adopt(stats, trends, self.console.pulse or await self.service.session.pulse())
 
     def _failed(self, error: LessondeskError) -> None:
         if self.stats is None:
@@ -79,10 +79,10 @@ class StatsScreen(DeskScreen):
         pulse = self.console.pulse
         return not key.id.startswith("stats.") or bool(self.stats and pulse and pulse.has_lessons)
 
-    def _adopt(self, stats: Stats, trends: Trends, role: str) -> None:
+    def _adopt(self, stats: Stats, trends: Trends, pulse: Pulse) -> None:
         place = self._places[self._cursor] if self._places else None
-        self.stats, self._today = stats, panels(stats, role)
-        self._since, self._trends = since_panel(trends), trend_panels(trends)
+        self.stats, self._today = stats, panels(stats, pulse.role)
+        self._since, self._trends = since_panel(trends), trend_panels(trends, pulse)
         self._places = [
             (panel.title, n) for panel in self._panels for n in range(len(panel.figures))
         ]

@@ -1,7 +1,9 @@
 """The top of the dashboard: what changed since the last sitting, and which way things are going."""
 
+from dataclasses import replace
+
 from console.service.directions import Direction, Subject, backlog_since, directions
-from console.service.models import LessonFilter, Trends
+from console.service.models import LessonFilter, Pulse, Trends
 from console.text import ago
 from console.tui import styled_text as styled
 from console.tui.lesson_query import Query
@@ -50,8 +52,16 @@ def _new(count: int | None, noun: str, leads_to: Destination, tone: str = "") ->
     return Figure(f"new {noun}" + "s" * (count != 1), count, leads_to, tone)
 
 
-def trend_panels(trends: Trends) -> list[Panel]:
-    return [_panel(direction) for direction in directions(trends)]
+def trend_panels(trends: Trends, pulse: Pulse) -> list[Panel]:
+    backlog, *others = [_panel(direction) for direction in directions(trends)]
+    # The inbox does not list these rows, so its count is lower than the backlog.
+    put_off = [
+        f"{n:,} {how}" for how, n in (("snoozed", pulse.snoozed), ("asked", pulse.asked)) if n
+    ]
+    if put_off and pulse.role == "admin":
+        remarks = (f"including {' and '.join(put_off)}", backlog.remark)
+        backlog = replace(backlog, remark="; ".join(filter(None, remarks)))
+    return [backlog, *others]
 
 
 def _panel(direction: Direction) -> Panel:
