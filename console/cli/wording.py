@@ -63,7 +63,7 @@ def print_match(match: Match, proposed: Wording) -> None:
     say()
     say(*_verdict(match))
     label = dotted(
-        match.state.capitalize(),
+        "Also waiting" if match.state == "pending" else match.state.capitalize(),
         bool(match.revision) and f"revision {match.revision}",
         match.topic,
         match.author and f"by {match.author}",

@@ -1,5 +1,8 @@
--- Runs last in every install: whatever the project's default grants, only the RPCs are reachable.
+-- Runs last in every install.
 
+do $$ begin perform index_waiting_rows(); end $$;
+
+-- Whatever the project's default grants, only the RPCs are reachable.
 do $$
 declare
   grantees text := concat_ws(', ', 'public', (

@@ -1,5 +1,6 @@
 """The review inbox. A submission is named by its id, or the start of it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from console.errors import LessondeskError
@@ -20,8 +21,14 @@ class Inbox(Threads):
         newest_first: bool = False,
         after: str | None = None,
         limit: int = 30,
+        compare: bool = False,
+        ids: Sequence[str] | None = None,
     ) -> SubmissionPage:
-        """Rows come whole, with their matches as they stand now. `status` may also be `all`."""
+        """Rows come whole. `status` may also be `all`.
+
+        Their matches are those found at queueing, as they stand now. `compare` looks for matches
+        and siblings afresh, which is slower and may make the page shorter than `limit`.
+        """
         page = await self._session.read(
             "list_pending_memories",
             SubmissionPage,
@@ -33,14 +40,26 @@ class Inbox(Threads):
             newest_first=newest_first,
             after=after,
             limit=limit,
+            compare=compare,
+            ids=ids,
         )
         await judge_submissions(page.pending)
         return page
 
-    async def get(self, submission: str, *, target: str | None = None) -> Submission:
-        """With `target`, the reply's `approval` previews replacing that lesson."""
+    async def get(
+        self, submission: str, *, target: str | None = None, or_nearest: bool = False
+    ) -> Submission:
+        """A row with the matches and siblings of now.
+
+        With `target`, its `approval` previews replacing that lesson. With `or_nearest`, a row that
+        had no match when it was queued previews replacing the closest one now.
+        """
         found = await self._session.read(
-            "get_pending_memory", Submission, pending_id=submission, target=target
+            "get_pending_memory",
+            Submission,
+            pending_id=submission,
+            target=target,
+            or_nearest=or_nearest,
         )
         await judge_submissions([found])
         return found
@@ -76,7 +95,8 @@ class Inbox(Threads):
     ) -> Decision:
         """Do exactly what `submission.approval` says, or be refused with `stale_revision`.
 
-        `changes` edits the text and labels that the preview showed.
+        It is refused too if a close lesson is missing from `submission.matches`. `changes` edits
+        the text and labels that the preview showed.
         """
         preview = submission.approval
         if preview is None:
@@ -90,6 +110,13 @@ class Inbox(Threads):
             keep_both=preview.effect == "add",
             changes=changes,
             digest=preview.digest,
+            seen=_seen(submission),
+        )
+
+    async def keep_both_as_shown(self, submission: Submission) -> Decision:
+        """Approve it as a new lesson, unless a close one is missing from `submission.matches`."""
+        return await self._decide(
+            "approve_pending_memory", submission.id, keep_both=True, seen=_seen(submission)
         )
 
     async def reject(self, submission: str, note: str | None = None) -> Decision:
@@ -106,3 +133,7 @@ class Inbox(Threads):
         return await self._session.write(
             rpc, Decision, needs="admin", pending_id=submission, **parameters
         )
+
+
+def _seen(submission: Submission) -> dict[str, int | None]:
+    return {match.id: match.revision for match in submission.matches if match.state != "replaced"}

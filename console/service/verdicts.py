@@ -25,7 +25,7 @@ async def judge_submissions(submissions: Iterable[Submission]) -> None:
 
     def judge_each() -> None:
         for submission in submissions:
-            add_verdicts(submission.matches, submission.meaning)
+            add_verdicts([*submission.matches, *submission.siblings], submission.meaning)
             _add_verdict_to_why(submission)
 
     await asyncio.to_thread(judge_each)
@@ -33,8 +33,10 @@ async def judge_submissions(submissions: Iterable[Submission]) -> None:
 
 def _add_verdict_to_why(submission: Submission) -> None:
     """The store can say that a text is close to a lesson, but not whether it contradicts that."""
-    why, match = submission.why, submission.previewed
+    why, match = submission.why, submission.cited
     if match is None:
+        if why.label == "new" and submission.siblings:
+            why.text += f", but {_about_siblings(submission.siblings)}"
         return
     if why.label in ("similar", "update") and match.cause:
         why.label, why.text = "conflict", match.cause.summary
@@ -43,3 +45,9 @@ def _add_verdict_to_why(submission: Submission) -> None:
         why.text = f"it repeats a live lesson ({match.similarity:.0%} alike)"
     elif why.label in ("edit", "rule", "override") and match.cause:
         why.text = f"{why.text}; {match.cause.summary}"
+
+
+def _about_siblings(siblings: Iterable[Match]) -> str:
+    if any(sibling.cause for sibling in siblings):
+        return "a waiting row contradicts it"
+    return "a waiting row is close to it"

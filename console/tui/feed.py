@@ -19,6 +19,8 @@ class Feed(Generic[Row]):
         """The row under the cursor, if the store no longer lists it. It stays while it is read."""
         self.sought: Hashable | None = None
         """The row that the cursor goes to when the list is next read."""
+        self.latest: Callable[[Row], Row] = lambda row: row
+        """Gives a newer copy of a row than its page has, if the owner knows one."""
         self._fetch = fetch
         self._window: Window[Row] = Window()
         self._taken: dict[Hashable, tuple[int, Row]] = {}
@@ -68,6 +70,9 @@ class Feed(Generic[Row]):
         """Pages can only be read in order, so the cursor follows them until the next move."""
         self.move_to(len(self.rows) - 1)
         self._to_end = True
+
+    def use_latest(self) -> None:
+        self.rows = [self.latest(row) for row in self.rows]
 
     def take(self, row: Row) -> None:
         """Hide a row at once, ahead of the store's answer."""
@@ -134,7 +139,7 @@ class Feed(Generic[Row]):
     def _adopt(self, window: Window[Row], sought: Hashable | None = None) -> None:
         current, current_id = self.current, self.current_id
         position = self.skipped + self.index
-        unique = {self.identify(row): row for row in window.rows}
+        unique = {self.identify(row): self.latest(row) for row in window.rows}
         self.rows = [row for row_id, row in unique.items() if row_id not in self._taken]
         self._window, self.departed = window, None
         if sought == self.sought:

@@ -70,7 +70,7 @@ async def list_pending(
         lessondesk pending list PAY-212 --status rejected
     """
     async with connect() as service:
-        page = partial(service.inbox.page, status=status, topic=topic, author=author)
+        page = partial(service.inbox.page, status=status, topic=topic, author=author, compare=True)
         submissions = await all_rows(page, limit, page_size=_PAGE)
     is_whole_inbox = status == "pending" and not (topic or author)
     empty = "Nothing is waiting." if is_whole_inbox else "No submission fits."
@@ -94,6 +94,8 @@ async def show(submission: SubmissionId) -> Submission:
     _print_thread(found)
     for match in compared:
         print_match(match, found.as_approved if match is found.previewed else found)
+    for sibling in found.siblings:
+        print_match(sibling, found)
     _print_approval(found)
     return found
 
@@ -254,6 +256,8 @@ def _print_approval(submission: Submission) -> None:
     for change in approval.changes if approval.effect == "replace" else []:
         old, new = change.texts
         say(f"{change.name}: {old or 'none'} → {new}", indent=2)
+    if approval.effect == "add" and (close := submission.cited):
+        say(f"`approve --replace {short_id(close.id)} --revision {close.revision}` replaces it.")
     for decision, words in _OTHER_DECISIONS.items():
         if does := submission.decisions.get(decision):
             say(f"{words} {does}.")

@@ -17,6 +17,7 @@ class Why(Model):
 
     label: str = ""
     text: str = ""
+    match_id: str | None = None
 
 
 class LabelChange(Model):
@@ -73,6 +74,11 @@ class Questions(Model):
     questions: list[Question]
 
 
+class Sibling(Match):
+    agent: str | None = None
+    created_at: datetime
+
+
 class Submission(Labels, Wording):
     """A row of the inbox. A `removal` or a `flag` carries the text of the lesson in question."""
 
@@ -85,6 +91,8 @@ class Submission(Labels, Wording):
     reason: str | None = None
     repeats: int
     matches: list[Match]
+    siblings: list[Sibling] = []
+    """Other waiting rows that repeat or contradict it. Empty unless it was compared afresh."""
     target_id: str | None = None
     target_revision: int | None = None
     lesson_id: str | None = None
@@ -122,6 +130,11 @@ class Submission(Labels, Wording):
     def previewed(self) -> Match | None:
         """The lesson that `approval` replaces or removes. For a decided row, its target."""
         return self._match(self.approval.target_id) if self.approval else self.target
+
+    @property
+    def cited(self) -> Match | None:
+        """The lesson that `why` speaks of."""
+        return self._match(self.why.match_id)
 
     @property
     def as_approved(self) -> Self:

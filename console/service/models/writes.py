@@ -26,7 +26,7 @@ class Match(Wording):
     extras: dict[str, Any] = {}
     source_ref: str | None = None
     author: str
-    state: str  # a lesson's, or "rejected" or "replaced"
+    state: str  # a lesson's, or "rejected", "replaced" or (for a sibling) "pending"
     reason: str | None = None
     revision: int | None = None
     confidence: float | None = None

@@ -69,6 +69,11 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         """The story of the row in the reader, once it has arrived."""
         return self._stories.shown
 
+    @property
+    def following(self) -> bool:
+        """Whether a key is held, so that the reader is behind the cursor."""
+        return self._follow is not None
+
     # What a screen fills in.
 
     async def fetch(self, after: str | None) -> Paged[Row]:

@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from console.service.models import Draft, Event, Submission, SubmissionPage
+from console.errors import LessondeskError
+from console.service.models import Draft, Event, Lesson, Submission, SubmissionPage
 from console.text import counted
 from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
+from console.tui.comparisons import Comparisons
+from console.tui.inbox_query import InboxQuery
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS
 from console.tui.screens.shared_queue import SharedQueueScreen
@@ -19,7 +22,6 @@ if TYPE_CHECKING:
     from console.tui.dialogs.form import Form
 
 _Admin = partial(Key, needs="admin", on_row=True)
-_NO_FILTER = {"contains": "", "topic": "", "author": "", "kind": "", "status": "pending"}
 _LABELS = {
     ("flag", "approve"): "Remove",
     ("flag", "reject"): "Restore",
@@ -51,8 +53,20 @@ class InboxScreen(SharedQueueScreen[Submission]):
             in_bar=True,
             takes_marks=True,
         ),
-        Key("inbox.filter", "/", "Filter", "Filter by text, topic, author and status", in_bar=True),
+        Key(
+            "inbox.filter",
+            "/",
+            "Filter",
+            "Filter by label, text, topic, author and status",
+            in_bar=True,
+        ),
         Key("inbox.next_match", "m", "Match", "Choose the next match", on_row=True, in_bar=True),
+        _Admin(
+            "inbox.find_match",
+            "f",
+            "Find match",
+            "Search for the lesson that it repeats or replaces",
+        ),
         Key(
             "inbox.mark",
             "space",
@@ -61,6 +75,7 @@ class InboxScreen(SharedQueueScreen[Submission]):
             "admin",
             in_bar=True,
         ),
+        _Admin("inbox.mark_siblings", "M", "Mark alike", "Mark it and the rows like it"),
         _Admin("inbox.approve_with_note", "A", "Approve…", "Approve it with a note"),
         _Admin(
             "inbox.reject_with_note",
@@ -84,7 +99,16 @@ class InboxScreen(SharedQueueScreen[Submission]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._filter = dict(_NO_FILTER)
+        self._query = InboxQuery()
+        self._comparisons = Comparisons(
+            self.service.inbox,
+            self._rows_in_view,
+            self._compared,
+            partial(self.background, group="compare"),
+        )
+        self.feed.latest = self._comparisons.latest
+        self._awaits_comparison = False
+        """Whether the row in the reader is still to get the matches that it had when opened."""
         self._chosen_matches: dict[str, str] = {}
         """For each row where `m` chose another match than the default, that match."""
         self._other_preview: Submission | None = None
@@ -92,17 +116,7 @@ class InboxScreen(SharedQueueScreen[Submission]):
         self._last_note: str | None = None
 
     async def fetch(self, after: str | None) -> SubmissionPage:
-        wanted = self._filter
-        return await self.service.inbox.page(
-            status=wanted["status"],
-            topic=wanted["topic"] or None,
-            author=wanted["author"] or None,
-            kind=wanted["kind"] or None,
-            contains=wanted["contains"] or None,
-            newest_first=wanted["status"] != "pending",
-            after=after,
-            limit=20,
-        )
+        return await self._query.page(self.service.inbox, after)
 
     async def fetch_settlement(self, row: Submission) -> Event | None:
         return await self.console.presence.settlement(pending_id=row.id)
@@ -125,8 +139,41 @@ class InboxScreen(SharedQueueScreen[Submission]):
     def expect(self, row: Submission) -> None:
         self.draw_detail(row, self.reader.text_width)  # its diffs are cached
 
+    def reload(self, *, own: bool = False) -> None:
+        self._comparisons.mark_stale()
+        self._awaits_comparison |= own
+        super().reload(own=own)
+
+    def draw_shown(self, *, new_subject: bool = False) -> None:
+        super().draw_shown(new_subject=new_subject)
+        self._comparisons.start()
+
+    def _rows_in_view(self) -> list[Submission]:
+        rows, index, size = self.feed.rows, self.feed.index, self.row_list.page_size
+        if not self.is_current or self.following:
+            return []
+        return rows[index : index + max(size, 2)] + rows[max(0, index - size) : index]
+
+    def _compared(self, fresh: Submission) -> None:
+        """A row's first comparison is shown at once. A later one leaves the reader as it is."""
+        self.feed.use_latest()
+        shown, is_awaited = self.shown, False
+        if shown and shown.id == fresh.id and self._awaits_comparison:
+            is_awaited = fresh.status == "pending"
+            if is_awaited and self.reads_differently(shown, fresh):
+                self.hold_keys()
+            self._awaits_comparison = not self._comparisons.is_current(fresh)
+        if is_awaited or (shown and shown.id == fresh.id):
+            self.redraw(hold=not is_awaited)
+        else:
+            self.row_list.redraw()
+        is_ahead = any(row.id == fresh.id for row in self.feed.rows[self.feed.index :])
+        if is_ahead and self._query.gather(fresh):
+            super().reload()
+
     def row_opened(self, row: Submission) -> None:
         self._other_preview = None
+        self._awaits_comparison = not self._comparisons.is_current(row)
         if chosen := self._chosen_matches.get(row.id):
             self.background(self._load_preview(row, chosen), "preview")
 
@@ -136,16 +183,31 @@ class InboxScreen(SharedQueueScreen[Submission]):
     def reads_differently(self, shown: Submission, fresh: Submission) -> bool:
         def versions(row: Submission) -> list[object]:
             digest = row.approval and row.approval.digest
-            return [digest, row.target_id, *((m.id, m.revision, m.state) for m in row.matches)]
+            weighty = (m for m in row.matches if m.close or m.id == row.target_id)
+            return [digest, row.target_id, {(m.id, m.revision, m.state) for m in weighty}]
 
         return versions(shown) != versions(fresh)
 
     def draw_row(self, row: Submission, width: int, roomy: bool) -> styled.Lines:
-        return view.submission_row(row, width, roomy, refused=row.id in self.refusals)
+        refused, gathered = row.id in self.refusals, row.id in self._query.gathered
+        return view.submission_row(row, width, roomy, refused=refused, gathered=gathered)
 
     def draw_detail(self, row: Submission, width: int) -> styled.Lines:
-        row = self.previewed(row)
-        return view.present(row, self.story, self._offers(row), width, plain=self.app.no_color)
+        news = view.arrivals(row, self._newer_copy(row), self.hint("inbox.next_match", "shows it"))
+        row, plain = self.previewed(row), self.app.no_color
+        lines = view.present(row, self.story, self._offers(row), width, plain=plain)
+        return [*styled.wrap(news, width), *lines] if news else lines
+
+    def _newer_copy(self, row: Submission) -> Submission | None:
+        """The list's copy of the row in the reader, if the reader holds on to an older one."""
+        fresh = self.feed.current
+        is_newer = fresh and fresh.id == row.id and self.reads_differently(row, fresh)
+        return fresh if is_newer else None
+
+    def refusal_text(self, error: LessondeskError) -> str:
+        if error.details.get("unseen"):
+            return "a close lesson had gone live that was not on screen. It is now."
+        return super().refusal_text(error)
 
     def _offers(self, row: Submission) -> Content:
         if row.status != "pending":
@@ -156,11 +218,13 @@ class InboxScreen(SharedQueueScreen[Submission]):
         offers = [self.hint(f"inbox.{name}", row.decisions[name]) for name in explained]
         if len(row.choices) > 1:
             offers.append(self.hint("inbox.next_match", "next match"))
+        elif row.choices == [None]:
+            offers.append(self.hint("inbox.find_match", "finds a match"))
         return styled.dotted(*offers)
 
     def list_title(self) -> Content:
-        status, marked = self._filter["status"], len(self.row_list.marked)
-        terms = (value for name, value in self._filter.items() if name != "status")
+        status, terms = self._query.fields["status"], self._query.terms
+        marked = len(self.row_list.marked)
         return styled.dotted(
             status.title(), *terms, f"{marked} marked" if marked else None, tone=""
         )
@@ -169,7 +233,7 @@ class InboxScreen(SharedQueueScreen[Submission]):
         return view.submission_heading(row)
 
     def show_empty(self) -> None:
-        if self._filter != _NO_FILTER:
+        if self._query.is_filtered:
             self.show_placard(
                 styled.line("Nothing fits this filter", styled.STRONG),
                 self.hint("app.back", "clears it"),
@@ -201,7 +265,11 @@ class InboxScreen(SharedQueueScreen[Submission]):
         if key.action == "open_match":
             return self.story_id(row) is not None
         if key.action == "next_match":
-            return len(row.choices) > 1
+            return len(row.choices) > 1 or self._newer_copy(row) is not None
+        if key.action == "find_match":
+            return bool(row.choices)
+        if key.action == "mark_siblings":
+            return bool(row.siblings)
         return key.action.removesuffix("_with_note") in self.previewed(row).decisions
 
     # Deciding.
@@ -221,7 +289,7 @@ class InboxScreen(SharedQueueScreen[Submission]):
             self._decide(row, call)
 
     def action_keep_both(self, row: Submission) -> None:
-        self._decide(row, partial(self.service.inbox.approve, row.id, keep_both=True))
+        self._decide(row, partial(self.service.inbox.keep_both_as_shown, self.previewed(row)))
 
     def action_duplicate(self, row: Submission) -> None:
         mark = partial(self.service.inbox.mark_duplicate, row.id, target=self.story_id(row))
@@ -284,9 +352,23 @@ class InboxScreen(SharedQueueScreen[Submission]):
     # Looking.
 
     def action_next_match(self, row: Submission) -> None:
-        now = self.story_id(row)
-        at = row.choices.index(now) if now in row.choices else 0
-        chosen = row.choices[(at + 1) % len(row.choices)]
+        if self._newer_copy(row):
+            self.show_current()
+        else:
+            now = self.story_id(row)
+            at = row.choices.index(now) if now in row.choices else -1
+            self._choose_match(row, row.choices[(at + 1) % len(row.choices)])
+
+    async def action_find_match(self, row: Submission) -> None:
+        from console.tui.dialogs.lesson_picker import lesson_picker
+
+        def choose(lesson: Lesson) -> None:
+            self._choose_match(row, lesson.id)
+
+        title = "Which lesson does it repeat or replace?"
+        await self.open(lesson_picker(title, self.service.lessons, row.title, choose))
+
+    def _choose_match(self, row: Submission, chosen: str | None) -> None:
         if chosen is None or (row.previewed and chosen == row.previewed.id):
             self._chosen_matches.pop(row.id, None)
             self._other_preview = None
@@ -318,6 +400,11 @@ class InboxScreen(SharedQueueScreen[Submission]):
         self.feed.move_to(self.feed.index + 1)
         self.redraw()
 
+    def action_mark_siblings(self, row: Submission) -> None:
+        alike = {row.id, *(sibling.id for sibling in row.siblings)}
+        self.row_list.marked |= {one.id: one for one in self.feed.rows if one.id in alike}
+        self.redraw()
+
     async def action_open_match(self, row: Submission) -> None:
         from console.tui.screens.lessons import open_lesson
 
@@ -326,14 +413,14 @@ class InboxScreen(SharedQueueScreen[Submission]):
     async def action_filter(self) -> None:
         from console.tui.screens.inbox_dialogs import filter_form
 
-        await self.open(filter_form(self._filter, self._set_filter))
+        await self.open(filter_form(self._query.fields, self._set_filter))
 
     def show_rule_proposals(self, project: str, first: str) -> None:
         self._set_filter({"topic": project, "kind": "rule"})
         self.seek(first)
 
     def _set_filter(self, wanted: dict[str, str]) -> None:
-        self._filter = _NO_FILTER | wanted
+        self._query = InboxQuery.of(wanted)
         self.row_list.marked.clear()
         self.restart()
 
@@ -341,7 +428,7 @@ class InboxScreen(SharedQueueScreen[Submission]):
         if self.row_list.marked:
             self.row_list.marked.clear()
             self.redraw()
-        elif self._filter != _NO_FILTER:
+        elif self._query.is_filtered:
             self._set_filter({})
             return not self.came_from
         else:

@@ -70,7 +70,7 @@ def edit_then_approve(row: Submission, save: Callable[[Form, Draft | None], None
 
 def filter_form(now: dict[str, str], apply: Callable[[dict[str, str]], None]) -> Form:
     fields = [
-        Field("contains", "Text", now["contains"], "any"),
+        Field("contains", "Text", now["contains"], "words, or a label such as conflict"),
         Field("topic", "Topic", now["topic"], "any"),
         Field("author", "Author", now["author"], "anyone"),
         Field("status", "Status", now["status"], options=(*get_args(Status), "all")),

@@ -12,6 +12,7 @@ from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.lesson_filter import filter_fields, filter_from
+from console.tui.dialogs.lesson_picker import lesson_picker
 from console.tui.dialogs.notice import Answer, Notice
 from console.tui.dialogs.picker import Option, Picker
 from console.tui.keys import Key
@@ -288,22 +289,7 @@ class LessonsScreen(BrowseScreen[Lesson]):
     async def _pick_other(
         self, row: Lesson, title: str, then: Callable[[Lesson], Awaitable[None]]
     ) -> None:
-        async def find(typed: str) -> list[Option]:
-            lessons = self.service.lessons
-            named = (
-                await lessons.page(LessonFilter(title_contains=typed or None), limit=20)
-            ).lessons
-            found = (await lessons.search(typed or row.title, limit=20)).lessons
-            ordered = [*named, *found] if typed else [*found, *named]
-            others = {
-                other.id: other for other in ordered if other.id != row.id and other.scope == "team"
-            }
-            return [
-                Option(other.title, partial(then, other), note=other.topic)
-                for other in others.values()
-            ]
-
-        await self.open(Picker(title, find))
+        await self.open(lesson_picker(title, self.service.lessons, row.title, then, but=row.id))
 
 
 async def open_lessons(origin: DeskScreen, query: Query) -> None:

@@ -9,6 +9,7 @@ from console.tui import styled_text as styled
 from console.tui.views.diff import Side, side_by_side, whole
 from console.tui.views.story import history, record
 
+_MOST_NAMED = 3
 _TONES = {
     "conflict": styled.BAD,
     "flagged": styled.BAD,
@@ -26,7 +27,7 @@ _TONES = {
 
 
 def submission_row(
-    submission: Submission, width: int, roomy: bool, *, refused: bool
+    submission: Submission, width: int, roomy: bool, *, refused: bool, gathered: bool = False
 ) -> styled.Lines:
     word = submission.label if submission.status == "pending" else submission.status
     label = (
@@ -34,7 +35,8 @@ def submission_row(
         if refused
         else styled.line(word, _TONES.get(word, styled.ACCENT))
     )
-    start = styled.join(styled.fit(label, 10), styled.line(submission.title))
+    under = styled.prose("↳ " if gathered else "", styled.WARN)
+    start = styled.join(styled.fit(label, 10), under, styled.line(submission.title))
     when = styled.prose(age(submission.created_at).rjust(6), styled.MUTED)
     if roomy:
         more = styled.dotted(submission.topic, submission.author, _repeats(submission))
@@ -60,6 +62,7 @@ def present(
     target = submission.previewed
     lines = styled.wrap(_headline(submission), width)
     lines += styled.wrap(offers, width) if offers else []
+    lines += _neighbours(submission, width)
     lines.append(styled.BLANK)
     if submission.asks_removal:
         lines += whole(target or submission, width)
@@ -67,6 +70,9 @@ def present(
         stored = submission.as_approved
         lines += _compared(stored, target, width, plain) if target else whole(stored, width)
         lines += _labels(submission, width)
+        for sibling in submission.siblings:
+            body = _compared(submission, sibling, width, plain)
+            lines += styled.section("Also waiting", body, width, _verdict(sibling))
         for match in submission.matches:
             if match is not target:
                 title = "Also close" if match.close else "Related"
@@ -76,6 +82,36 @@ def present(
         lines += styled.section("The lesson's record", record(story, story, width), width)
         lines += styled.section("History", history(story, width), width)
     return lines
+
+
+def arrivals(shown: Submission, fresh: Submission | None, offer: Content) -> Content | None:
+    """Names a close lesson that has gone live since `shown` was drawn."""
+    drawn = {match.id for match in shown.matches if match.state == "live"}
+    for match in fresh.matches if fresh else []:
+        if match.close and match.state == "live" and match.id not in drawn:
+            how = "contradicts" if match.cause else "is close to"
+            news = f"! “{match.title}” has just gone live, and {how} this."
+            return styled.join(styled.line(news, f"bold {styled.WARN}"), " ", offer)
+    return None
+
+
+def _neighbours(submission: Submission, width: int) -> styled.Lines:
+    """A line for each text that the first screen must show, but whose diff comes further down."""
+    if submission.status != "pending" or submission.asks_removal:
+        return []
+    others = [m for m in submission.matches if m is not submission.previewed and m.state == "live"]
+    named = [("Also close" if submission.previewed else "Close", m) for m in others if m.close]
+    if not (named or submission.previewed):
+        named = [("Nearest", match) for match in others[:1]]
+    named += [("Waiting", sibling) for sibling in submission.siblings[:2]]
+    lines = []
+    for word, match in named[:_MOST_NAMED]:
+        lead = styled.line(word, f"bold {styled.BAD if match.cause else styled.MUTED}")
+        note = "conflict" if match.cause else f"{match.similarity:.0%} alike"
+        text = styled.join(styled.fit(lead, 11), styled.line(match.body[:400]))
+        lines.append(styled.spread(text, styled.line(note, styled.MUTED), width))
+    left = len(named[_MOST_NAMED:]) + len(submission.siblings[2:])
+    return lines + ([styled.line(f"and {left} more below", styled.MUTED)] if left else [])
 
 
 def _repeats(submission: Submission) -> str | None:
@@ -98,10 +134,9 @@ def _verdict(match: Match) -> str:
 
 
 def _compared(proposed: Submission, match: Match, width: int, plain: bool) -> styled.Lines:
+    state = f"Waiting, from {match.author}" if match.state == "pending" else match.state.title()
     old = styled.dotted(
-        styled.line(
-            match.state.title(), f"bold {styled.MUTED if match.state == 'live' else styled.WARN}"
-        ),
+        styled.line(state, f"bold {styled.MUTED if match.state == 'live' else styled.WARN}"),
         f"revision {match.revision}" if match.revision else None,
         styled.confidence(match.confidence) if match.confidence is not None else None,
         match.topic if match.topic != proposed.topic else None,

@@ -55,6 +55,9 @@ begin
   perform record_change(me, table_name, row_id, case table_name
     when 'lessons' then overwrite_lesson(row_id, patch)
     else overwrite(table_name, row_id, patch) end);
+  if table_name = 'submissions' and patch ?| '{status,title,body,recommendation,topic}' then
+    perform follow_submission(row_id);
+  end if;
 end $$;
 
 -- Records a new row. Undo gives it the values of `undone`, or deletes it if there are none.

@@ -59,7 +59,7 @@ language sql stable set enable_seqscan = off as $$
       and l.id > after
     union all
     select s.id from submissions s
-    where s.team_id = team and s.status = 'rejected' and s.type in ('lesson', 'edit')
+    where s.team_id = team and s.status in ('rejected', 'pending') and s.type in ('lesson', 'edit')
       and s.text_hash is not null and s.id > after
     order by 1 offset 0) declined
    where (select v.model from vectors v where v.subject_id = id) is distinct from tag limit most)

@@ -55,15 +55,22 @@ declare
   in_pairs boolean := regexp_count(d.body, '[\u3040-\u30FF\u3400-\u9FFF]') * 3 > length(d.body);
 begin
   return query
-  with measured as (
-    select s.subject_id, greatest(
+  with every_one as (
+    select s.subject_id, s.searched = '{}' as is_submission, greatest(
       overlap((select count(*) from unnest(s.of_wording) id where id = any(wording)),
               cardinality(wording), cardinality(s.of_wording)),
       overlap((select count(*) from unnest(s.of_body) id where id = any(body)),
               cardinality(body), cardinality(s.of_body))) as overlap
     from (select distinct unnest(near) as id) candidate, lateral (
       select * from stems where stems.subject_id = candidate.id offset 0) s
-    order by s.subject_id = any(by_meaning) desc, 2 desc limit 120
+    offset 0
+  ), measured as (
+    -- Lessons and submissions have a limit each, so a flood in the inbox hides no lesson.
+    select * from (
+      select e.subject_id, e.overlap, row_number() over (
+        partition by e.is_submission order by e.subject_id = any(by_meaning) desc, e.overlap desc) as place
+      from every_one e) ranked
+    where ranked.place <= 120
   )
   -- Where stems are pairs of characters, one changed character breaks two: Dice's measure evens it.
   select measured.subject_id,
@@ -86,9 +93,10 @@ create type match as (
   cosine float8
 );
 
--- The closest first. A merged lesson matches as its keeper.
-create function matches_of(team uuid, d draft, m model_vector, apart_from uuid) returns match[]
-language plpgsql stable as $$
+-- The closest first. A merged lesson matches as its keeper. Waiting rows have a limit of their own.
+create function matches_of(
+  team uuid, d draft, m model_vector, apart_from uuid, with_waiting boolean default false
+) returns match[] language plpgsql stable as $$
 declare
   in_topics text[] := array[d.topic, 'GENERAL'];
   hash uuid := text_hash(d.body);
@@ -112,20 +120,22 @@ begin
         where not k.withdrawn and not k.purged
         union all
         select s.id, s.status, null, s.created_at from submissions s
-        where s.id = f.id and s.status = 'rejected' and s.type in ('lesson', 'edit')
+        where s.id = f.id and s.type in ('lesson', 'edit')
+          and (s.status = 'rejected' or (with_waiting and s.status = 'pending'))
           -- What was rejected then was not the body, which the edited lesson has had all along.
           and s.text_hash is distinct from (keeper_of(apart_from)).text_hash) subject
       where subject.id is distinct from apart_from
       order by subject.id, f.exact desc, close desc, similarity desc
+    ), ranked as (
+      select best.*, row_number() over (partition by state = 'pending' order by
+        exact desc, close desc, round(similarity::numeric, 4) desc, state = 'live' desc, created_at) as place
+      from best where close or state = 'live'
     )
     select (id, state, revision,
             case when exact then 'exact' when cosine > overlap then 'meaning' else 'words' end,
             close, round(similarity::numeric, 4), round(overlap::numeric, 4),
             round(cosine::numeric, 4))::match
-    from best where close or state = 'live'
-    order by exact desc, close desc, round(similarity::numeric, 4) desc, state = 'live' desc,
-             created_at
-    limit 20);
+    from ranked where place <= 20 order by state = 'pending', place);
 end $$;
 
 -- A match with its text as it stands. Who sent a rejected text is for admins and its senders.

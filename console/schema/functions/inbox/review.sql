@@ -107,10 +107,11 @@ end $$;
 
 -- With a preview's `p_digest`, this stores exactly what the preview showed, edited by `p_changes`.
 -- Without one, `p_changes` edits the submission before its target's labels are added.
+-- With `p_seen`, it refuses if a close lesson is not among those that the admin was shown.
 create function public.approve_pending_memory(
   p_api_key text, p_pending_id text, p_note text default null, p_target text default null,
   p_revision int default null, p_keep_both boolean default false, p_changes jsonb default null,
-  p_request_id text default null, p_digest text default null
+  p_request_id text default null, p_digest text default null, p_seen jsonb default null
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'admin', 'approve_pending_memory', p_request_id);
@@ -152,6 +153,7 @@ begin
       -- A lesson of the same text may have appeared since a preview that replaced nothing.
       if target.id is null then perform require_as_previewed(s, late_match(s), p_digest); end if;
     end if;
+    perform require_matches_seen(s, p_seen);
     lesson := store_approved(me, s, d, target);
     perform decide(me, s.id, 'approved', lesson, p_note);
     perform log_event(me, 'approve', case when target.id is null
@@ -182,8 +184,6 @@ begin
   if s.type = 'flag' then
     perform set_state(me, l, 'live', null) from lessons l
     where l.id = s.target_id and l.state = 'flagged';
-  elsif s.type <> 'removal' then
-    perform index_words(me.team_id, array[s.id]);  -- so that the guard knows it, reworded too
   end if;
   perform log_event(me, 'reject', case s.type
     when 'flag' then 'restored {title}' when 'removal' then 'kept {title}'

@@ -5,8 +5,9 @@ create function quoted_note(note text) returns text language sql immutable as $$
   select coalesce(': “' || note || '”', '')
 $$;
 
--- One word and one sentence. `target` is the match that approval would replace, if any. Whether
--- that is a repeat or a contradiction takes the client's word lists, so here it is only `similar`.
+-- One word and one sentence. `target` is the match that approval would replace, or else the closest live
+-- one. Whether that is a repeat or a contradiction takes the client's word lists, so here it is
+-- only `similar`.
 create function why_json(s submissions, matches jsonb, target jsonb) returns jsonb
 language plpgsql immutable as $$
 declare
@@ -28,7 +29,7 @@ declare
     else array['similar', format('close to a live lesson, but not the same (%s%% alike)',
       round((target ->> 'similarity')::numeric * 100))] end;
 begin
-  return jsonb_build_object('text', why[2], 'label', case
+  return jsonb_build_object('text', why[2], 'match_id', target -> 'id', 'label', case
     when s.type = 'edit' then 'edit' when s.type = 'lesson' and s.kind = 'rule' then 'rule' else why[1] end);
 end $$;
 
@@ -57,57 +58,97 @@ language sql immutable as $$
 $$;
 
 -- The approval that it previews is in place of `chosen`, or else of the submission's own target.
-create function submission_json(me caller, s submissions, chosen uuid default null) returns jsonb
-language plpgsql stable as $$
+-- `compare` makes the matches those of now. With `or_nearest`, a row that has no target is previewed
+-- in place of its closest live match, as it would be if it were queued now.
+create function submission_json(
+  me caller, s submissions, compare boolean, chosen uuid default null, or_nearest boolean default false
+) returns jsonb language plpgsql stable as $$
 declare
   late lessons := late_match(s);
+  alike match[] := '{}';
   own_target lessons;
   usable_id uuid;
+  nearest lessons;
   target lessons;
   matches jsonb;
   approval jsonb;
 begin
   s := rebased(s);
+  if compare and is_compared(s) then
+    alike := alike_now(s);
+    s.matches := current_matches(s, alike);
+    if (alike[1]).close and (alike[1]).state not in ('live', 'pending') then
+      s.conflict_reason := coalesce(s.conflict_reason, 'previously_declined');
+    end if;
+    nearest := default_target(draft_of(to_jsonb(s)), (null, null, null, null, close_lessons(alike), null)::ruling);
+  end if;
   if late.id is not null then
     s.target_id := late.id;
     s.matches := to_jsonb(named_match(
       late, case when late.text_hash = s.text_hash then 'exact' else 'source_ref' end)) || s.matches;
   end if;
-  matches := matches_json(me, s.matches);
   if s.target_id is not null then own_target := keeper_of(s.target_id); end if;
   if asks_removal(s) or own_target.state in ('live', 'flagged') then
     target := own_target;
     usable_id := own_target.id;
+  elsif or_nearest and s.type = 'lesson' then
+    target := nearest;
+    usable_id := nearest.id;
   end if;
-  if chosen is not null then target := keeper_of(chosen); end if;
+  if chosen is not null then
+    target := keeper_of(chosen);
+    s.matches := s.matches || to_jsonb(named_match(target, 'target'));
+  end if;
+  matches := matches_json(me, s.matches);
   if s.status = 'pending' then approval := approval_json(s, target); end if;
 
   -- Each `||` copies both sides, so the matches, which are the bulk, go in last.
   return to_jsonb(s) - '{team_id,text_hash,senders,occurrence_refs,matches,unread_by}'::text[]
     || thread_json(me, s) || team_brain_submission(s, matches) || jsonb_build_object(
-      'matches', matches, 'target_id', own_target.id, 'approval', approval,
+      'matches', matches, 'siblings', case when alike = '{}' then '[]' else siblings_json(me, alike) end,
+      'target_id', own_target.id, 'approval', approval,
       'why', why_json(s, matches, jsonb_path_query_first(
-        matches, '$[*] ? (@.id == $id && @.state != "replaced")', jsonb_build_object('id', target.id))),
+        matches, '$[*] ? (@.id == $id && @.state != "replaced")',
+        jsonb_build_object('id', coalesce(target.id, nearest.id, (close_lessons(alike))[1].id)))),
       'decisions', decisions_json(me, s, approval), 'choices', target_choices(s, matches, usable_id));
 end $$;
 
 -- `p_target` asks for the preview of approving it in place of that lesson.
-create function public.get_pending_memory(p_api_key text, p_pending_id text, p_target text default null)
-returns jsonb language plpgsql stable as $$
+create function public.get_pending_memory(
+  p_api_key text, p_pending_id text, p_target text default null, p_or_nearest boolean default false
+) returns jsonb language plpgsql stable as $$
 declare
   me caller := reader(p_api_key);
   s submissions := find_submission(me, p_pending_id);
 begin
-  return submission_json(me, s,
-    case when p_target is not null and not asks_removal(s) then (chosen_target(me, s, p_target)).id end);
+  return submission_json(me, s, true,
+    case when p_target is not null and not asks_removal(s) then (chosen_target(me, s, p_target)).id end,
+    p_or_nearest is true);
 end $$;
 call expose('public.get_pending_memory');
 
--- Newest first by default, as Team Brain's clients expect.
+-- As many of the rows as can be described in half a second, since comparing each takes a while.
+create function rows_json(me caller, page submissions[], compare boolean) returns jsonb[]
+language plpgsql stable as $$
+declare
+  deadline timestamptz := clock_timestamp() + interval '0.5 seconds';
+  described jsonb[] := '{}';
+  s submissions;
+begin
+  foreach s in array page loop
+    described := array_append(described, submission_json(me, s, compare));
+    exit when compare and clock_timestamp() > deadline;
+  end loop;
+  return described;
+end $$;
+
+-- Newest first by default, as Team Brain's clients expect. With `p_compare` the matches are those of
+-- now, and a page may be shorter than its limit.
 create function public.list_pending_memories(
   p_api_key text, p_jira_key text default null, p_status text default 'pending',
   p_author text default null, p_kind text default null, p_contains text default null,
-  p_newest_first boolean default true, p_after text default null, p_limit int default 100
+  p_newest_first boolean default true, p_after text default null, p_limit int default 100,
+  p_compare boolean default false, p_ids jsonb default null
 ) returns jsonb language plpgsql stable as $$
 declare
   me caller := reader(p_api_key);
@@ -115,6 +156,7 @@ declare
   size int := page_size(p_limit, 100);
   after jsonb := read_cursor(p_after);
   page submissions[];
+  described jsonb[];
 begin
   if wanted not in ('pending', 'approved', 'rejected', 'duplicate', 'withdrawn', 'all') then
     perform refuse('invalid', 'status must be pending, approved, rejected, or all',
@@ -128,17 +170,21 @@ begin
         and ($4 is null or $4 in (lower(s.author), lower(s.agent)))
         and ($5 is null or s.kind = $5)
         and ($6 is null or strpos(lower(concat_ws(' ', s.title, s.body, s.topic, s.author, s.agent)), $6) > 0)
+        and ($10 is null or s.id = any($10))
         and ($7 is null or (s.created_at, s.id) %s ($7, $8))
       order by s.created_at %2$s, s.id %2$s limit $9 + 1)$query$,
     case when p_newest_first is false then '>' else '<' end,
     case when p_newest_first is false then 'asc' else 'desc' end)
   into page
   using me, wanted, topic_name(p_jira_key), lower(trimmed(p_author)), lower(trimmed(p_kind)),
-    lower(trimmed(p_contains)), (after ->> 0)::timestamptz, (after ->> 1)::uuid, size;
+    lower(trimmed(p_contains)), (after ->> 0)::timestamptz, (after ->> 1)::uuid, size,
+    case when p_ids is not null then text_list(p_ids, 'ids', 100)::uuid[] end;
 
+  described := rows_json(me, page[:size], p_compare is true);
+  size := cardinality(described);
   return jsonb_build_object(
     'team_id', me.team_id, 'viewer_role', me.role, 'status_filter', wanted,
-    'pending', array(select submission_json(me, s) from unnest(page[:size]) s),
+    'pending', described,
     'next', case when cardinality(page) > size
       then write_cursor(to_jsonb((page[size]).created_at), (page[size]).id) end);
 end $$;

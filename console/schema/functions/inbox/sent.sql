@@ -39,7 +39,7 @@ begin
     order by place desc, s.id desc limit size + 1) listed;
 
   return jsonb_build_object(
-    'pending', array(select submission_json(me, s) from unnest(page[:size]) s),
+    'pending', array(select submission_json(me, s, false) from unnest(page[:size]) s),
     'next', case when cardinality(page) > size
       then write_cursor(to_jsonb(places[size]), (page[size]).id) end);
 end $$;

@@ -57,6 +57,7 @@ begin
     'target_id', target.id, 'target_revision', target.revision, 'created_at', clock_timestamp()))
   returning id into submission;
   perform keep_vector(me.team_id, submission, d.topic, m);
+  perform follow_submission(submission);
   perform record_new(me, 'submissions', submission, '{"status": "withdrawn"}');
   -- A flag is part of the rating's event.
   if type <> 'flag' then

@@ -212,9 +212,7 @@ begin
   perform ensure_topic(me.team_id, s.topic);
   insert into submissions select s.*;
   perform record_new(me, 'submissions', s.id, '{"status": "withdrawn"}');
-  if s.status = 'rejected' and s.text_hash is not null then
-    perform index_words(me.team_id, array[s.id]);
-  end if;
+  perform follow_submission(s.id);
   return true;
 end $$;
 

@@ -1,0 +1,103 @@
+"""Which rows the inbox lists, and in what order."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Self, get_args
+
+from console.service.inbox import Inbox
+from console.service.models import Status, Submission, SubmissionPage
+
+NO_FILTER = {"contains": "", "topic": "", "author": "", "kind": "", "status": "pending"}
+LABELS = (
+    *("conflict", "duplicate", "similar", "override", "update", "declined"),
+    *("edit", "new", "rule", "removal", "flagged"),
+)
+_MOST_GATHERED = 100
+
+_Place = tuple[datetime, str]
+
+
+@dataclass
+class InboxQuery:
+    """`fields` is the filter as it was typed. A text that starts with a label asks for that."""
+
+    fields: dict[str, str] = field(default_factory=lambda: dict(NO_FILTER))
+    gathered: dict[str, _Place] = field(default_factory=dict)
+    """Rows that are listed under a sibling, each with that sibling's place."""
+
+    @classmethod
+    def of(cls, typed: dict[str, str]) -> Self:
+        fields = NO_FILTER | typed
+        word, _, rest = fields["contains"].partition(" ")
+        if word.lower() in get_args(Status) and word.lower() not in LABELS:
+            fields |= {"status": word.lower(), "contains": rest}
+        return cls(fields)
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.fields != NO_FILTER
+
+    @property
+    def label(self) -> str | None:
+        word = self.fields["contains"].partition(" ")[0].lower()
+        return next((label for label in LABELS if word in (label, f"{label}s")), None)
+
+    @property
+    def text(self) -> str:
+        """In quotes, a label is looked for as a word."""
+        typed = self.fields["contains"]
+        return (typed.partition(" ")[2] if self.label else typed).strip().strip('"')
+
+    @property
+    def terms(self) -> list[str]:
+        others = (self.fields[name] for name in ("topic", "author", "kind"))
+        return [f"labelled {self.label}" if self.label else "", self.text, *others]
+
+    def gather(self, row: Submission) -> bool:
+        """List the row's later siblings under it. False if that moves none."""
+        if self.is_filtered:
+            return False
+        place = self.gathered.get(row.id) or _own_place(row)
+        moved = [
+            sibling.id
+            for sibling in row.siblings
+            if sibling.id not in self.gathered and (sibling.created_at, sibling.id) > place
+        ][: _MOST_GATHERED - len(self.gathered)]
+        self.gathered |= dict.fromkeys(moved, place)
+        return bool(moved)
+
+    async def page(self, inbox: Inbox, after: str | None) -> SubmissionPage:
+        fields, label = self.fields, self.label
+        page = await inbox.page(
+            status=fields["status"],
+            topic=fields["topic"] or None,
+            author=fields["author"] or None,
+            kind=fields["kind"] or None,
+            contains=self.text or None,
+            newest_first=fields["status"] != "pending",
+            after=after,
+            limit=20,
+            compare=label is not None,  # the store alone cannot tell a conflict from a repeat
+        )
+        if label:
+            page.pending = [row for row in page.pending if row.label == label]
+        elif self.gathered:
+            page.pending = await self._with_gathered(inbox, page)
+        return page
+
+    async def _with_gathered(self, inbox: Inbox, page: SubmissionPage) -> list[Submission]:
+        """A gathered row is on every page from its sibling's on. The list shows it once."""
+        places = dict(self.gathered)
+        last = _own_place(page.pending[-1]) if page.next and page.pending else None
+        due = [row_id for row_id, place in places.items() if last is None or place <= last]
+        brought = (await inbox.page(ids=due, limit=_MOST_GATHERED)).pending if due else []
+        for decided in set(due) - {row.id for row in brought}:
+            self.gathered.pop(decided, None)
+        rows = [row for row in page.pending if row.id not in places] + brought
+        return sorted(
+            rows, key=lambda row: (places.get(row.id) or _own_place(row), _own_place(row))
+        )
+
+
+def _own_place(row: Submission) -> _Place:
+    return row.created_at, row.id
