@@ -48,6 +48,8 @@ class Ending:
     def _ask(self, *_: object) -> None:
         if not self._forced:
             self._forced = True
+            if terminal.is_the_shells():
+                terminal.let_go()
             self._exit_after(SAVING_SECONDS + 2 * _CLOSING_SECONDS)
             with suppress(RuntimeError):  # the loop has already closed
                 self._loop.call_soon_threadsafe(self._asked.set)

@@ -21,15 +21,13 @@ def idle_reason(
         return None
     if event.key == "slash" and here == "stats":
         return "Stats has no list to filter"
-    places: dict[str, list[str]] = {}
+    places: dict[str, str] = {}
     for screen, keys in screens.items():
         for key in keys:
             if event.key in map(canonical, key.bound(keymap)):
-                places.setdefault(key.label, []).append(screen.title())
+                places.setdefault(key.label, screen.title())
     typed = (event.character or "").strip() if event.is_printable else ""
-    said = f"“{typed or spelled(event.key)}” does nothing in {here.title()}"
-    jobs = [
-        f"{label} in {' and '.join(names) if len(names) < 3 else 'other screens'}"
-        for label, names in places.items()
-    ]
-    return f"{said}. It is {', '.join(jobs)}" if jobs else said
+    said = f"“{typed or spelled(event.key)}” does nothing here"
+    jobs = [f"{label} in {name}" for label, name in places.items()]
+    # One line has room for two jobs.
+    return f"{said}. It is {', '.join(jobs[:2])}" if jobs else said

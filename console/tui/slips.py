@@ -27,7 +27,7 @@ _RELEASE_SECONDS = 1.2
 # After a stall the repeats arrive together, so the first is known by the one behind it.
 _BURST_SECONDS = 0.005
 _BURST_AFTER_HOLD_SECONDS = 0.2
-_LEAST_LINES, _LEAST_COLUMNS = 6, 24
+_LEAST_LINES, _LEAST_COLUMNS = 8, 24
 
 
 @dataclass

@@ -49,8 +49,16 @@ def is_gone() -> bool:
     return not os.isatty(0)
 
 
+def is_the_shells() -> bool:
+    """Whether the console is suspended or in the background."""
+    try:
+        return os.tcgetpgrp(0) != os.getpgrp()
+    except OSError:  # no shell controls this terminal
+        return False
+
+
 def let_go() -> None:
-    """Replace a terminal that is gone. Its input is always at its end, so reading it would spin."""
+    """Reading a terminal that is gone would spin, and using the shell's would stop the process."""
     silent, _kept_open = os.pipe()
     os.set_blocking(silent, False)  # the reading thread may be about to read
     os.dup2(silent, 0)

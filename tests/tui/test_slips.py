@@ -106,7 +106,7 @@ async def test_nothing_is_decided_while_its_text_has_no_room(admin, waiting):
             await desk.press(key)
             await desk.sees("the text has no room")
         assert await waiting() == TEXTS
-        await desk.pilot.resize_terminal(80, 16)
+        await desk.pilot.resize_terminal(80, 19)
         await desk.sees("a adds")
         await desk.press("a")
     assert await waiting() == TEXTS[1:]
@@ -125,10 +125,10 @@ async def test_with_marks_a_key_takes_them_or_says_why_not(admin, waiting):
 async def test_a_key_with_no_job_says_so_and_where_it_has_one(team, admin):
     await team.write(UPLOADS)
     async with driving(admin, "t") as desk:
-        await desk.sees("“t” does nothing in Inbox. It is Retire in Lessons")
+        await desk.sees("“t” does nothing here. It is Retire in Lessons")
         await desk.press("left_shift")
         assert "“t”" in desk.text
         await desk.press("f9")
-        await desk.sees("“f9” does nothing in Inbox")
+        await desk.sees("“f9” does nothing here")
         await desk.press("4", "/")
         await desk.sees("Stats has no list")

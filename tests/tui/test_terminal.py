@@ -2,10 +2,12 @@
 
 import os
 import re
+import shlex
 import signal
 import sys
 import termios
 import threading
+from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
@@ -52,6 +54,20 @@ def test_a_suspended_console_redraws_when_it_is_back(team, stop):
         terminal.press("q", "\x1b[?1049l")
         assert terminal.process.wait(20) == 0
         assert termios.tcgetattr(terminal.slave) == terminal.modes
+
+
+def test_a_suspended_console_can_be_ended_from_its_shell(team):
+    job = shlex.join([sys.executable, "-m", "console"])
+    script = 'exec bash --norc -ic "$1" <>$(tty) >&0 2>&0'
+    shell = ["bash", "-c", script, "-", f"{job}; kill %1; echo told; read"]
+    with console(team.environment(), shell) as terminal:
+        [process] = psutil.Process(terminal.process.pid).children()
+        try:
+            terminal.press("\x1a", "told")
+            terminal.until(lambda: not process.is_running())
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 @pytest.mark.parametrize("backend", ["supabase"])
