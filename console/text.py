@@ -40,6 +40,11 @@ def sanitise_line(text: str) -> str:
     return _LINE_BREAK.sub(" ", sanitise(text)).strip()
 
 
+def editable(text: str) -> str:
+    """As `sanitise`, but tabs stay: an editor draws them as spaces, and a Makefile needs them."""
+    return "\t".join(sanitise(part) for part in text.split("\t"))
+
+
 def short_id(full_id: str) -> str:
     return full_id[:SHORT_ID_LENGTH]
 

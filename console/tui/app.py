@@ -10,6 +10,7 @@ from textual.worker import WorkerFailed
 from console.crash_log import LoggedError, bug, explained
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
+from console.tui import styled_text as styled
 from console.tui.ending import Ending
 from console.tui.frame import Frame
 from console.tui.keys import Key, checked_keymap
@@ -66,6 +67,9 @@ class Lessondesk(Frame, inherit_bindings=False):
         self.set_keymap({name: keys for name, keys in self.keymap.items() if keys})
         self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))
         self.run_worker(self._poll_pulse(), group="pulse")
+        if news := self.drafts.news():
+            self.say(news, styled.WARN)
+            self.drafts.mark_told()
 
     async def _poll_pulse(self) -> None:
         while True:
@@ -119,6 +123,7 @@ class Lessondesk(Frame, inherit_bindings=False):
 def run_console(service: Service) -> None:
     app = Lessondesk(service)
     asyncio.run(_run(app))
+    app.drafts.tell_on_leaving()
     if crash := app.crash():
         raise crash
     if failures := app.actions.failures:

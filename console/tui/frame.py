@@ -22,6 +22,7 @@ from console.service.client import Service
 from console.service.models import Pulse
 from console.tui import styled_text as styled
 from console.tui.actions import Actions
+from console.tui.drafts import Drafts
 from console.tui.keys import Key
 from console.tui.presence import Place, Presence
 from console.tui.slips import Keyboard
@@ -85,8 +86,7 @@ class Frame(App[None], inherit_bindings=False):
         self.trouble: LessondeskError | None = None
         """Why the last pulse failed."""
         self.message: Content | None = None
-        self.drafts: dict[str, dict[str, str]] = {}
-        """What was typed into each form and not yet saved."""
+        self.drafts = Drafts()
         self._message_stays_until = 0.0
         service.on_notice = partial(self.say, tone=styled.WARN)
 

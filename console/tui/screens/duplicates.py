@@ -12,6 +12,7 @@ from console.service.models import (
     Cluster,
     ClusterKind,
     ClusterPage,
+    Draft,
     Event,
     Lesson,
     ScanProgress,
@@ -19,7 +20,6 @@ from console.service.models import (
 from console.text import counted
 from console.tui import styled_text as styled
 from console.tui.actions import Call
-from console.tui.dialogs.editor import changes_in, lesson_fields
 from console.tui.dialogs.form import Form
 from console.tui.dialogs.notice import Answer, Notice
 from console.tui.keys import Key
@@ -74,7 +74,7 @@ class DuplicatesScreen(FilteredScreen[Cluster], SharedQueueScreen[Cluster]):
             "Leave out",
             "Leave the lesson on the left out of the merge",
         ),
-        _Admin("duplicates.edit", "e", "Edit", "Edit the keeper, then merge"),
+        _Admin("duplicates.edit", "e", "Edit", "Edit the one that stays, then merge or settle"),
         Key(
             "duplicates.scan",
             "s",
@@ -203,8 +203,6 @@ class DuplicatesScreen(FilteredScreen[Cluster], SharedQueueScreen[Cluster]):
     def fits(self, key: Key, row: Cluster) -> bool:
         if key.action in ("next", "previous", "leave_out"):
             return len(row.lessons) > 2
-        if key.action == "edit" and row.kind == "conflict":
-            return False
         return key.action not in ("merge", "edit") or bool(self._merging(row))
 
     # Choosing.
@@ -265,24 +263,24 @@ class DuplicatesScreen(FilteredScreen[Cluster], SharedQueueScreen[Cluster]):
         self._settle(row, partial(self.service.duplicates.keep_apart, list(seen), seen=seen))
 
     async def action_edit(self, row: Cluster) -> None:
-        merge, keeper = self._merge(row), self._keeper(row)
+        from console.tui.screens.cluster_dialogs import edit_then_merge, edit_then_settle
 
-        def submit(form: Form) -> None:
-            form.save(
-                partial(merge, changes=changes_in(form)),
-                lambda _: self.drop(row),
-                partial(self.seek, row.id),
-            )
+        merge, keeper, compared = self._merge(row), self._keeper(row), self._compared(row)
+        undone = partial(self.seek, row.id)
 
-        await self.open(
-            Form(
-                "Edit the keeper, then merge",
-                lesson_fields(keeper),
-                submit,
-                verb="Merge",
-                draft=f"edit {keeper.id}",
-            )
-        )
+        def done(_: object) -> None:
+            self.drop(row)
+
+        def save(form: Form, changes: Draft | None) -> None:
+            form.save(partial(merge, changes=changes), done, undone)
+
+        if row.kind == "conflict":
+            await self.open(edit_then_settle(self.service, keeper, compared, done, undone))
+            return
+        others = sorted(self._others(row), key=lambda lesson: lesson is not compared)
+        merging = [lesson for lesson in others if lesson.id not in self._left_out]
+        left_out = [lesson for lesson in others if lesson.id in self._left_out]
+        await self.open(edit_then_merge(keeper, merging, left_out, save))
 
     # Scanning.
 

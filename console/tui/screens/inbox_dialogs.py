@@ -5,12 +5,14 @@ from functools import partial
 from typing import get_args
 
 from console.service.models import Draft, Status, Submission
-from console.text import counted
+from console.text import counted, who
 from console.tui import styled_text as styled
-from console.tui.dialogs.editor import changes_in, lesson_fields
+from console.tui.dialogs.editor import changes_in
 from console.tui.dialogs.form import Field, Form
+from console.tui.dialogs.lesson_form import LessonForm
 from console.tui.dialogs.notice import Answer, Notice
 from console.tui.views.diff import whole
+from console.tui.widgets.other_texts import OtherText
 
 WithNote = Callable[[str | None, Callable[[], None]], None]
 """Decides with a note. Once that is saved it calls back, so that the form forgets the note."""
@@ -61,11 +63,28 @@ def edit_then_approve(row: Submission, save: Callable[[Form, Draft | None], None
         else:
             save(form, changes)
 
-    draft = f"edit {row.id}"
+    draft, others = f"edit {row.id}", _texts_beside(row)
     if row.asks_removal:
-        return Form("Correct the lesson", lesson_fields(row.previewed or row), submit, draft=draft)
+        return LessonForm("Correct the lesson", row.previewed or row, others, submit, draft=draft)
     title = f"Edit · approval {row.decisions['approve']}"
-    return Form(title, lesson_fields(row.as_approved), submit, verb="Approve", draft=draft)
+    return LessonForm(title, row.as_approved, others, submit, verb="Approve", draft=draft)
+
+
+def _texts_beside(row: Submission) -> list[OtherText]:
+    """The match that is shown comes first."""
+    shown = row.previewed
+    others = []
+    if shown:
+        role = "Stored now" if row.asks_removal else "Is replaced"
+        others.append(OtherText(role, shown, f"revision {shown.revision} · by {shown.author}"))
+    for match in row.matches:
+        if match is not shown and match.close:
+            about = f"{match.state} · {match.similarity:.0%} alike · by {match.author}"
+            others.append(OtherText("Also close" if shown else "Close", match, about))
+    for sibling in row.siblings:
+        about = f"{sibling.similarity:.0%} alike · from {who(sibling.author, sibling.agent)}"
+        others.append(OtherText("Also waits", sibling, about))
+    return others
 
 
 def filter_form(now: dict[str, str], apply: Callable[[dict[str, str]], None]) -> Form:

@@ -26,8 +26,10 @@ def lesson_fits(key: Key, lesson: Lesson) -> bool:
 
 
 async def edit_lesson(screen: BrowseScreen[Row], lesson: Lesson) -> None:
-    from console.tui.dialogs.editor import changes_in, held_error, lesson_fields
+    from console.tui.dialogs.editor import changes_in, held_error
     from console.tui.dialogs.form import Form
+    from console.tui.dialogs.lesson_form import LessonForm
+    from console.tui.widgets.other_texts import OtherText
 
     held: list[dict[str, str]] = []
     proposes = "propose_edit" in lesson.actions
@@ -51,7 +53,10 @@ async def edit_lesson(screen: BrowseScreen[Row], lesson: Lesson) -> None:
 
     title = f"{'Propose an edit of' if proposes else 'Edit'} revision {lesson.revision}"
     verb, draft = "Send for review" if proposes else "Save", f"edit {lesson.id}"
-    await screen.open(Form(title, lesson_fields(lesson), submit, verb=verb, draft=draft))
+    # The lesson may have changed since an unsaved text was written, so the two are shown together.
+    stored = OtherText("Stored now", lesson, f"revision {lesson.revision}")
+    others = [stored] if screen.console.drafts.has(draft) else []
+    await screen.open(LessonForm(title, lesson, others, submit, verb=verb, draft=draft))
 
 
 async def ask_reason(

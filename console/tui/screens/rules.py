@@ -176,7 +176,7 @@ class RulesScreen(FilteredScreen[RuleRow]):
                 fields,
                 submit,
                 verb="Add",
-                draft="rule",
+                draft=f"rule {self.project or ''}",
             )
         )
 

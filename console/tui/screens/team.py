@@ -188,7 +188,9 @@ class TeamScreen(FilteredScreen[TeamRow]):
             Field("review", "Review", list(_REVIEW)[team.review_all], options=list(_REVIEW)),
             Field("days", "Window, days", str(team.window_days)),
         ]
-        await self.open(Form("The team's settings", fields, submit, draft="settings"))
+        await self.open(
+            Form("The team's settings", fields, submit, draft=f"settings {team.team_id}")
+        )
 
     async def action_rekey(self, row: Member) -> None:
         change = Change(partial(self.service.team.rekey, row.display_name), self._show_key)
