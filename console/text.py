@@ -68,6 +68,10 @@ def ago(moment: datetime, now: datetime | None = None) -> str:
     return "just now" if distance == "now" else f"{distance} ago"
 
 
+def local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}"
+
+
 def normalised(text: str) -> str:
     """The text in NFKC. Odd runs are done in pieces, since sorting accents takes quadratic time."""
     pieces = [text] if text.isascii() else _ODD_RUN.split(text)

@@ -51,6 +51,7 @@ PANELS: dict[str, dict[str, Command | Group]] = {
         "keep-apart": Command("duplicates:keep_apart", "Say that lessons are not duplicates."),
         "log": Command("log:log", "Show who did what, and when."),
         "undo": Command("log:undo", "Undo your latest action, or an event."),
+        "redo": Command("log:redo", "Take back an undo."),
     },
     "Curate": {
         "vote": Command("curation:vote", "Move a lesson's confidence up or down."),

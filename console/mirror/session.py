@@ -14,14 +14,14 @@ from console.mirror.entries import EVERYTHING, VOTES, WORDING, is_from_a_file
 from console.mirror.lessons_file import editing
 from console.mirror.local_file import LocalFile
 from console.mirror.outbox import OfflineAction
-from console.service.models import Changed, Lesson, Outcome, Role, Undone
+from console.service.models import Changed, Lesson, Outcome, Reversal, Role
 from console.service.session import Reply, Session, Written
 from console.service.transports.base import Transport
 
 Answer = TypeVar("Answer")
 
 # The fields that each write copies to the file. Other differences wait for `sync`, which reports
-# them. A key is an RPC or, for an undo, the action that was undone.
+# them. A key is an RPC or, for an undo or a redo, the action that it concerns.
 _FIELDS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("vote_lesson", "vote"), VOTES),
     **dict.fromkeys(("edit_lesson", "edit", "remember"), (*WORDING, "recurrence_count")),
@@ -145,7 +145,7 @@ class MirroredSession(Session):
             ids = [outcome.id, *(id for id in ids if id != outcome.id)]
         if not ids:
             return
-        action = outcome.undone.action if isinstance(outcome, Undone) else rpc
+        action = outcome.original.action if isinstance(outcome, Reversal) else rpc
         try:
             if rpc == "purge_lesson":
                 await self.file.forget(ids[0])

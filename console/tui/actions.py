@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from console.crash_log import explained
 from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
-from console.service.models import Blocked, Guarded, Outcome, Undone
+from console.service.models import Blocked, Event, Guarded, Outcome, Reversal
 from console.tui import styled_text as styled
 
 Call = Callable[[], Awaitable[Outcome]]
@@ -27,16 +27,27 @@ class Change:
 class Reporter(Protocol):
     """Where the result of a change is told. In the console this is the frame."""
 
-    def say(self, text: str, tone: str = ..., *, undoable: bool = ...) -> None: ...
+    def say(
+        self, text: str, tone: str = ..., *, undoable: bool = ..., redoable: bool = ...
+    ) -> None: ...
     def complain(self, error: Exception) -> None: ...
     def changed(self) -> None: ...
 
 
-@dataclass
-class _Step:
-    """What one key did, which one `u` takes back."""
+@dataclass(frozen=True)
+class _Done:
+    """An event or a whole group that this console can take back. It may be an undo."""
 
-    events: list[tuple[int, Change]] = field(default_factory=list)
+    event_id: int | None
+    group_id: int | None = None
+    undone: Callable[[], None] = lambda: None
+
+
+@dataclass(eq=False)
+class _Step:
+    """What one key did, which one `u` or, for an undo, one ctrl+r takes back."""
+
+    events: list[_Done] = field(default_factory=list)
 
 
 class Actions:
@@ -47,12 +58,13 @@ class Actions:
         self._reporter = reporter
         self._turn = asyncio.Lock()
         self._steps: list[_Step] = []
+        self._undos: list[_Step] = []
         self._under_way: set[asyncio.Task[None]] = set()
         self.failures: list[LessondeskError] = []
         """Refusals since `finish` was called, which the screen had no time to show."""
         self._finishing = False
         self.blocked: dict[int, list[Blocked]] = {}
-        """By group, what its undo had to leave as it is."""
+        """By group, what its undo or redo had to leave as it is."""
 
     @property
     def under_way(self) -> int:
@@ -62,18 +74,25 @@ class Actions:
         """Make the changes as one step of undo. `says` replaces the store's own summary."""
         step = _Step()
         self._steps.append(step)
+        self._undos.clear()
         self._start(self._perform(step, changes, says))
 
-    def undo(self, event_id: int | None = None) -> None:
-        """Undo the event named, or else the last key's changes, even if they are under way."""
-        step = self._steps.pop() if self._steps and event_id is None else None
-        if step:
-            self._start(self._undo_step(step))
-        else:
-            self._start(self._undo_group(None) if event_id is None else self._undo_event(event_id))
+    def take_back_last(self, *, redo: bool) -> bool:
+        """Undo the last key's changes, even if under way, or redo. False if this run has none."""
+        steps = self._undos if redo else self._steps
+        if not steps:
+            return False
+        self._reverse(steps.pop(), redo=redo)
+        return True
 
-    def undo_group(self, group_id: int) -> None:
-        self._start(self._undo_group(group_id))
+    def take_back(self, event: Event) -> None:
+        """Undo a row of the log or, if it is an undo, redo it."""
+        done = _Done(None, event.group.id) if event.group else _Done(event.id)
+        self._reverse(_Step([done]), redo=event.action == "undo")
+
+    def after_changes(self, read: Callable[[], Coroutine[None, None, None]]) -> None:
+        """Run a read that must see every change that was asked for before it."""
+        self._start(read())
 
     async def finish(self) -> None:
         self._finishing = True
@@ -107,63 +126,89 @@ class Actions:
                 change.refused(refusal)
                 continue
             if outcome.event_id is not None:
-                step.events.append((outcome.event_id, change))
+                step.events.append(_Done(outcome.event_id, undone=change.undone))
             outcomes.append(outcome)
             if len(outcomes) == len(changes):
                 self._reporter.say(says or _summary(outcome), undoable=bool(step.events))
             change.done(outcome)
 
-    async def _undo_step(self, step: _Step) -> None:
+    def _reverse(self, step: _Step, *, redo: bool) -> None:
+        opposite = _Step()
+        (self._steps if redo else self._undos).append(opposite)
+        self._start(self._reverse_step(step, opposite, redo))
+
+    async def _reverse_step(self, step: _Step, opposite: _Step, redo: bool) -> None:
+        source, target = (self._undos, self._steps) if redo else (self._steps, self._undos)
         if not step.events:
-            self._reporter.say(
-                "Your last action changed nothing, so nothing was undone", styled.WARN
-            )
+            nothing = f"nothing was {'redone' if redo else 'undone'}"
+            self._reporter.say(f"Your last action changed nothing, so {nothing}", styled.WARN)
         count = len(step.events)
-        while step.events:
-            event_id, change = step.events[-1]
-            try:
-                await self._undo_event(event_id)
-            except UnavailableError:
-                self._steps.append(step)
-                raise
-            step.events.pop()
-            change.undone()
-        if count > 1:
-            self._reporter.say(f"Undid all {count} decisions")
-
-    async def _undo_event(self, event_id: int) -> None:
-        self._report_undo(await self._service.log.undo(event_id))
-
-    async def _undo_group(self, group_id: int | None) -> None:
-        """Without a group, the latest action from before this console was opened."""
-
-        def show_progress(done: int, total: int) -> None:
-            self._reporter.say(f"Undoing: {done:,} of {total:,} lessons", styled.WARN)
-
         try:
-            outcome = await self._service.log.undo_group(group_id, show_progress)
+            while step.events:
+                done = step.events[-1]
+                outcome = await self._reverse_one(done, redo)
+                step.events.pop()
+                opposite.events.append(_opposite(done, outcome))
+                self._forget(source, done)
+                if not redo:
+                    done.undone()
+        except UnavailableError:
+            source.append(step)
+            raise
+        finally:
+            if not opposite.events and opposite in target:
+                target.remove(opposite)
+        if count > 1:
+            self._reporter.say(f"{'Redid' if redo else 'Undid'} all {count} decisions")
+
+    async def _reverse_one(self, done: _Done, redo: bool) -> Reversal:
+        def progress(so_far: int, total: int) -> None:
+            doing = "Redoing" if redo else "Undoing"
+            self._reporter.say(f"{doing}: {so_far:,} of {total:,} lessons", styled.WARN)
+
+        log = self._service.log
+        outcome: Reversal
+        try:
+            if redo:
+                outcome = await log.redo(done.event_id, group_id=done.group_id, progress=progress)
+            elif done.group_id:
+                outcome = await log.undo_group(done.group_id, progress)
+            else:
+                outcome = await log.undo(done.event_id)
         except LessondeskError as error:
             if "blocked" in error.details:
                 self.blocked[error.details["group_id"]] = error.details["blocked"]
             raise
-        self._report_undo(outcome)
-
-    def _report_undo(self, outcome: Undone) -> None:
-        self._steps = [
-            step for step in self._steps if [n for n, _ in step.events] != [outcome.undone.id]
-        ]
         if outcome.group_id:
             self.blocked[outcome.group_id] = outcome.blocked
         if outcome.blocked:
             told = f"{_summary(outcome)}. {outcome.blocked_heading}: see the Log"
             self._reporter.say(told, styled.WARN)
         else:
-            self._reporter.say(_summary(outcome))
+            self._reporter.say(_summary(outcome), undoable=redo, redoable=not redo)
+        return outcome
+
+    def _forget(self, steps: list[_Step], done: _Done) -> None:
+        """`U` may take back what `u` or ctrl+r would otherwise come to later."""
+        named = (done.event_id, done.group_id)
+        for step in list(steps):
+            left = [other for other in step.events if (other.event_id, other.group_id) != named]
+            if step.events and not left:
+                steps.remove(step)
+            step.events[:] = left
 
     def _fail(self, error: LessondeskError) -> None:
         self._reporter.complain(error)
         if self._finishing:
             self.failures.append(error)
+
+
+def _opposite(done: _Done, outcome: Reversal) -> _Done:
+    """What takes this undo or redo back in its turn."""
+    if group := outcome.original.group:
+        return _Done(None, group.id)
+    was_undo = outcome.original.undone_by is not None
+    return _Done(outcome.event_id if was_undo else outcome.original.id, undone=done.undone)
 
 
 def _summary(outcome: Outcome) -> str:

@@ -111,13 +111,16 @@ class Frame(App[None], inherit_bindings=False):
         await super().on_event(event)
         self.keyboard.pressing = False
 
-    def say(self, text: str, tone: str = styled.GOOD, *, undoable: bool = False) -> None:
+    def say(
+        self, text: str, tone: str = styled.GOOD, *, undoable: bool = False, redoable: bool = False
+    ) -> None:
         if tone == styled.GOOD and time.monotonic() < self._message_stays_until:
             return
         sign = {styled.GOOD: "✓", styled.BAD: "✗"}.get(tone, "•")
         said = styled.join(styled.prose(f"{sign} ", f"bold {tone}"), styled.line(text))
-        if undoable and self.screen_stack:
-            offer = styled.join("  ", self.desk.hint("app.undo", "undoes it"))
+        if (undoable or redoable) and self.screen_stack:
+            way_back = ("app.undo", "undoes it") if undoable else ("app.redo", "redoes it")
+            offer = styled.join("  ", self.desk.hint(*way_back))
             said = said.truncate(self.size.width - offer.cell_length - 2, ellipsis=True) + offer
         self.message = said.stylize(tone) if tone == styled.BAD else said
         if self.screen_stack:

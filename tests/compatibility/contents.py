@@ -41,6 +41,10 @@ def add_todays_data(store):
         today.ok("import", file)
     today.ok("undo")
 
+    # A group is redone and undone again, and a vote is undone and redone.
+    for command in (["redo"], ["undo"], ["vote", IMPORTED[0], "up"], ["undo"], ["redo"]):
+        today.ok(*command)
+
     # A project is known by more than its folder's name.
     today.ok("rules", "sync")
     today.ok("rules", "propose", "Tag releases from the main branch", who="dev")

@@ -50,16 +50,20 @@ class Curation(RuleBasedStateMachine):
     def __init__(self, owner):
         super().__init__()
         self.owner = owner
+        self.read = None  # the stories, kept until the next write, since most checks read them
         self.keys = {"lead": create_team(owner, "Random", "lead").api_key, "dev": new_key()}
         self.call("add_member", display_name="dev", key_hash=key_hash(self.keys["dev"]))
         self.model = {}
         self.texts = set()
         self.done = []  # each standing event, with the model and the store as they were before it
+        self.undone = []  # each undo, with its event, and the model and the store before the undo
 
     def call(self, rpc, who="lead", **parameters):
         sent = {"api_key": self.keys[who], **parameters}
         values = [v if isinstance(v, str | None) else json.dumps(v) for v in sent.values()]
         named = ", ".join(f"p_{name} => %s" for name in sent)
+        if not rpc.startswith(("get_", "list_")):
+            self.read = None
         try:
             return self.owner.execute(f"select public.{rpc}({named})", values).fetchone()[0]
         except psycopg.errors.RaiseException as error:
@@ -78,8 +82,12 @@ class Curation(RuleBasedStateMachine):
         return reply
 
     def stories(self):
-        lessons = self.call("list_lessons", filter={"state": "all"}, sort="oldest")["lessons"]
-        return [self.call("get_lesson", lesson=each["id"], follow_merge=False) for each in lessons]
+        if self.read is None:
+            lessons = self.call("list_lessons", filter={"state": "all"}, sort="oldest")["lessons"]
+            self.read = [
+                self.call("get_lesson", lesson=each["id"], follow_merge=False) for each in lessons
+            ]
+        return self.read
 
     def visible(self):
         """All but what outlives an undo by design: undone texts, and the count of repeats."""
@@ -175,23 +183,62 @@ class Curation(RuleBasedStateMachine):
     @precondition(lambda self: self.done)
     @rule()
     def undo_the_latest(self):
+        after = (self.model, self.visible())
         event, self.model, before = self.done.pop()
-        self.call("undo_event", event_id=event)
+        undo = self.call("undo_event", event_id=event)["event_id"]
         assert self.visible() == before
+        self.undone.append((undo, event, before, *after))
 
-    def teardown(self):
-        """Undo in any order that the store allows must lead back to the start."""
-        start = self.done[0][2] if self.done else None
-        events = [event for event, *_ in self.done]
-        while events:
+    @precondition(lambda self: self.done)
+    @rule(depth=st.integers(1, 4))
+    def undo_and_then_redo(self, depth):
+        store, depth = self.stories(), min(depth, len(self.done))
+        for _ in range(depth):
+            self.undo_the_latest()
+        for _ in range(depth):
+            assert self.redo_the_latest()
+        assert self.stories() == store
+
+    @precondition(lambda self: self.undone)
+    @rule()
+    def redo(self):
+        self.redo_the_latest()
+
+    def redo_the_latest(self):
+        """With nothing done since the undo, a redo must work and give the same store."""
+        undo, event, before, model, after = self.undone.pop()
+        if self.visible() != before or (self.done and self.done[-1][0] > event):
+            self.undone.append((undo, event, before, model, after))
+            return False
+        self.call("redo", event_id=undo)
+        assert self.visible() == after
+        self.done.append((event, self.model, before))
+        self.model = model
+        return True
+
+    def take_back_all(self, rpc, events):
+        """Tries each event in turn until none is left or none works, and returns those left."""
+        events, standing = list(events), None
+        while standing != len(events):
             standing = len(events)
             for event in list(events):
                 with suppress(RefusedError):
-                    self.call("undo_event", event_id=event)
+                    self.call(rpc, event_id=event)
                     events.remove(event)
                     self.counts_agree_with_their_ledgers()
-            assert len(events) < standing
-        assert start is None or without_times(self.visible()) == without_times(start)
+        return events
+
+    def teardown(self):
+        """Undo and redo in any order that the store allows must lead back to the start."""
+        start = self.done[0][2] if self.done else None
+        events = [event for event, *_ in self.done]
+        assert self.take_back_all("undo_event", events) == []
+        events = sorted({*events, *(event for _, event, *_ in self.undone)}, reverse=True)[:8]
+        start = start or self.visible()
+        left = self.take_back_all("redo", events)
+        self.every_flagged_lesson_is_in_the_inbox()
+        assert self.take_back_all("undo_event", sorted({*events} - {*left})) == []
+        assert without_times(self.visible()) == without_times(start)
 
     @invariant()
     def counts_agree_with_their_ledgers(self):

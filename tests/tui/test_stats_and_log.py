@@ -63,7 +63,7 @@ async def test_the_log_undoes_the_event_under_the_cursor_or_names_the_obstacle(t
 async def test_the_log_is_filtered_by_person_and_opens_a_lesson(team, admin, member):
     lesson = await team.write(UPLOADS)
     await member.curation.vote(lesson, "up")
-    async with driving(admin, "6", "/", *"dev", "enter") as desk:
+    async with driving(admin, "6", "/", *["tab"] * 3, *"dev", "enter") as desk:
         assert [event.action for event in desk.screen.feed.rows] == ["vote"]
         await desk.press("enter")
         assert desk.screen.shown.id == lesson

@@ -1,4 +1,4 @@
-"""The event log, and undo."""
+"""The event log, undo and redo."""
 
 from functools import partial
 from typing import Annotated, Any
@@ -13,9 +13,10 @@ from console.cli.parts import Column, Part, Toned
 from console.cli.progress import progress
 from console.cli.store import connect
 from console.cli.wording import when
-from console.service.models import Event, Undone
+from console.service.models import Event, Redone, Reversal, Undone
 from console.service.paging import all_rows
 from console.text import short_id, who
+from console.times import past_time
 
 _COLUMNS = (
     Column("Event", right=True, tone="name"),
@@ -27,10 +28,19 @@ _PAGE = 1000
 
 
 async def log(
+    search: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Words of its summary, note, lesson or submission."),
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Such as 2h, 3d, monday or 2026-01-31.")
+    ] = None,
+    before: Annotated[str | None, typer.Option(metavar="WHEN", help="Only older ones.")] = None,
     lesson: Annotated[
         str | None, typer.Option("--lesson", metavar="LESSON", help="Only what changed this one.")
     ] = None,
     actor: Annotated[str | None, typer.Option(metavar="NAME", help="Only this member's.")] = None,
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="Only this agent's.")] = None,
     action: Annotated[
         str | None, typer.Option(metavar="NAME", help="Such as vote, remove or approve.")
     ] = None,
@@ -46,13 +56,19 @@ async def log(
 
     Examples:
         lessondesk log --limit 20
+        lessondesk log --search lockfile --since 2w
         lessondesk log --lesson 3f2a9c1e --action vote
         lessondesk log --group 403
     """
+    start, end = (None if typed is None else past_time(typed) for typed in (since, before))
     async with connect() as service:
         page = partial(
             service.log.page,
+            search=search,
+            since=start,
+            before=end,
             actor=actor,
+            agent=agent,
             action=action,
             lesson=lesson,
             group_id=group,
@@ -89,9 +105,44 @@ async def undo(
         else:
             with progress() as tell:
                 reply = await service.log.undo_group(group, partial(tell, "Undoing"))
-    undone = reply.undone
+    _report(reply, "Undid")
+    if reply.undone.group_id and not reply.undone.group:
+        rest = command_line(f"undo --group {reply.undone.group_id}")
+        say(Toned(f"That was one batch of a group. Undo all of it: {rest}", "faint"))
+    return reply
+
+
+async def redo(
+    event: Annotated[
+        int | None,
+        typer.Argument(metavar="EVENT", help="The number of the undo, or of what it undid."),
+    ] = None,
+    group: Annotated[
+        int | None, typer.Option(metavar="ID", help="A group's undo, or the group that it undid.")
+    ] = None,
+) -> Redone:
+    """Take back an undo, by default your own latest. What was undone then stands again.
+
+    Of a group, each lesson that has changed since stays as it is, and is listed.
+
+    Examples:
+        lessondesk redo
+        lessondesk redo 412
+        lessondesk redo --group 403
+    """
+    if event is not None and group is not None:
+        raise usage_error("redo takes EVENT or --group, not both")
+    async with connect() as service:
+        with progress() as tell:
+            reply = await service.log.redo(event, group_id=group, progress=partial(tell, "Redoing"))
+    _report(reply, "Redid")
+    return reply
+
+
+def _report(reply: Reversal, verb: str) -> None:
+    event = reply.original
     part = "part of " if reply.blocked else ""
-    report(reply, f"Undid {part}{undone.name}: {undone.actor} {undone.summary}.", undoable=False)
+    report(reply, f"{verb} {part}{event.name}: {event.actor} {event.summary}.", undoable=False)
     if reply.blocked:
         heading(reply.blocked_heading)
     for row in reply.blocked:
@@ -100,15 +151,11 @@ async def undo(
             row.reason,
             indent=2,
         )
-    if undone.group_id and not undone.group:
-        rest = command_line(f"undo --group {undone.group_id}")
-        say(Toned(f"That was one batch of a group. Undo all of it: {rest}", "faint"))
-    return reply
 
 
 def _row(event: Event) -> list[Part]:
     what = event.summary + (f": {event.note}" if event.note else "")
-    caveat = f"undone by {event.undone_by}" if event.undone_by else event.caveat
+    caveat = f"{event.taken_back} by {event.undone_by}" if event.undone_by else event.caveat
     return [
         event.name.removeprefix("event "),
         when(event.created_at),

@@ -35,7 +35,7 @@ from console.service.models.lessons import (
     Vote,
     Wording,
 )
-from console.service.models.log import Blocked, Event, EventPage, Group, Undone
+from console.service.models.log import Blocked, Event, EventPage, Group, Redone, Reversal, Undone
 from console.service.models.stats import Day, DayEnd, Recurring, SinceLastSitting, Stats, Trends
 from console.service.models.team import (
     ROLES,
@@ -109,9 +109,11 @@ __all__ = [
     "Rating",
     "RatingError",
     "Recurring",
+    "Redone",
     "Relation",
     "Relevance",
     "Remembered",
+    "Reversal",
     "Revision",
     "Role",
     "ScanProgress",

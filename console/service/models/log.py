@@ -1,4 +1,4 @@
-"""The log's events, their groups, and what an undo answers."""
+"""The log's events, their groups, and what an undo or a redo answers."""
 
 from datetime import datetime
 
@@ -31,6 +31,8 @@ class Event(Model):
     lesson_id: str | None = None
     submission_id: str | None = None
     undoable: bool
+    redoable: bool = False
+    """Whether it is an undo that this key may take back."""
     undone_by: int | None = None
     group_id: int | None = None
     group: Group | None = None
@@ -41,12 +43,17 @@ class Event(Model):
         return f"group {self.group.id}" if self.group else f"event {self.id}"
 
     @property
+    def taken_back(self) -> str:
+        """The word for this event once it has been taken back."""
+        return "redone" if self.action == "undo" else "undone"
+
+    @property
     def caveat(self) -> str | None:
         """Whether the event is undone, partly undone or unfinished. Its summary does not say."""
         if self.undone_by:
-            return "undone"
+            return self.taken_back
         if self.group and self.group.partly_undone:
-            return "partly undone"
+            return f"partly {self.taken_back}"
         return "unfinished" if self.group and not self.group.finished else None
 
 
@@ -59,7 +66,7 @@ class EventPage(Page[Event]):
 
 
 class Blocked(Model):
-    """Something that an undo left as it is. `obstacle` is the later event that changed it."""
+    """What an undo or a redo left as it is. `obstacle` is the later event that changed it."""
 
     lesson_id: str | None = None
     title: str | None = None
@@ -67,17 +74,39 @@ class Blocked(Model):
     reason: str
 
 
-class Undone(Outcome):
-    """For a group, `undone` is its row in the log, and `events` are those fully undone."""
+class Reversal(Outcome):
+    """What an undo and a redo both answer. `events` are those that were taken back in full."""
 
     model_config = ConfigDict(extra="allow")
 
-    undone: Event
     events: list[Event] = []
     group_id: int | None = None
     blocked: list[Blocked] = []
 
     @property
+    def original(self) -> Event:
+        """What was undone or redone. For a group, its row in the log."""
+        raise NotImplementedError
+
+    @property
     def blocked_heading(self) -> str:
         noun = "lesson" if all(row.lesson_id for row in self.blocked) else "record"
         return f"{counted(len(self.blocked), noun)} stayed, having changed since"
+
+
+class Undone(Reversal):
+    undone: Event
+
+    @property
+    def original(self) -> Event:
+        return self.undone
+
+
+class Redone(Reversal):
+    """`group_id` is that of the undo that was taken back."""
+
+    redone: Event
+
+    @property
+    def original(self) -> Event:
+        return self.redone

@@ -41,6 +41,7 @@ MOVES = [
 ]
 COMMON_KEYS = [
     Key("app.undo", "u", "Undo", "Undo your latest action", needs="member", in_bar=True),
+    Key("app.redo", "ctrl+r", "Redo", "Take back your latest undo", needs="member"),
     Key("app.back", "escape,backspace", "Back", "Clear marks or the filter, or go back"),
     Key("app.palette", ":,ctrl+p", "Commands", "Find any command by name"),
     Key("app.help", "?", "Help", "Explain this screen and its keys"),
@@ -170,7 +171,16 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
             await self._switch(self.came_from)
 
     def action_undo(self) -> None:
-        self.console.actions.undo()
+        self._take_back(redo=False)
+
+    def action_redo(self) -> None:
+        self._take_back(redo=True)
+
+    def _take_back(self, *, redo: bool) -> None:
+        if not self.console.actions.take_back_last(redo=redo):
+            from console.tui.dialogs.take_back import take_back_latest
+
+            take_back_latest(self.console, redo=redo)
 
     async def action_quit(self) -> None:
         await self.console.action_quit()

@@ -93,6 +93,15 @@ class InboxScreen(SharedQueueScreen[Submission]):
             in_bar=True,
         ),
         Key("inbox.open_match", "enter", "Open", "Open the match in Lessons", on_row=True),
+        Key(
+            "inbox.undo_decision",
+            "U",
+            "Undo this",
+            "Undo the decision on this row",
+            "member",
+            on_row=True,
+            in_bar=True,
+        ),
         *BROWSE_KEYS,
     ]
     DEPARTED = "decided elsewhere"
@@ -264,6 +273,9 @@ class InboxScreen(SharedQueueScreen[Submission]):
     def fits(self, key: Key, row: Submission) -> bool:
         if key.action == "open_match":
             return self.story_id(row) is not None
+        if key.action == "undo_decision":
+            is_admin = self.console.pulse is not None and self.console.pulse.role == "admin"
+            return row.status == "withdrawn" or (is_admin and row.status != "pending")
         if key.action == "next_match":
             return len(row.choices) > 1 or self._newer_copy(row) is not None
         if key.action == "find_match":
@@ -337,6 +349,11 @@ class InboxScreen(SharedQueueScreen[Submission]):
             form.save(call, lambda _: self.drop(row), partial(self.seek, row.id))
 
         await self.open(edit_then_approve(shown, save))
+
+    def action_undo_decision(self, row: Submission) -> None:
+        from console.tui.dialogs.take_back import undo_decision
+
+        undo_decision(self.console, row.id)
 
     def _rule_text(self) -> str | None:
         rejected = self.shown and self.shown.status == "rejected" and self.shown.review_note

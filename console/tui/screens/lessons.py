@@ -15,6 +15,7 @@ from console.tui.dialogs.lesson_filter import filter_fields, filter_from
 from console.tui.dialogs.lesson_picker import lesson_picker
 from console.tui.dialogs.notice import Answer, Notice
 from console.tui.dialogs.picker import Option, Picker
+from console.tui.dialogs.take_back import undo_latest_change
 from console.tui.keys import Key
 from console.tui.lesson_query import SEARCH_SORTS, SORTS, Query
 from console.tui.paging import Batch, Paged
@@ -57,6 +58,7 @@ class LessonsScreen(BrowseScreen[Lesson]):
         _Member("lesson.link", "l", "Link", "Link it to another lesson", in_bar=True),
         _Member("lesson.unlink", "L", "Unlink", "Remove one of its links"),
         _Admin("lesson.merge", "m", "Merge", "Merge it into another lesson", in_bar=True),
+        _Member("lesson.undo_change", "U", "Undo change", "Undo its latest change, after asking"),
         *BROWSE_KEYS,
     ]
 
@@ -96,6 +98,9 @@ class LessonsScreen(BrowseScreen[Lesson]):
     def detail_title(self, row: Lesson) -> Content:
         return view.lesson_heading(row)
 
+    def action_undo_change(self, row: Lesson) -> None:
+        undo_latest_change(self.console, row.id)
+
     def show_empty(self) -> None:
         if not self.show_first_run():
             title = (
@@ -114,6 +119,8 @@ class LessonsScreen(BrowseScreen[Lesson]):
             return bool(self.story and self.story.links) or (
                 key.action == "follow" and bool(row.merged_into)
             )
+        if key.action == "undo_change":
+            return row.scope == "team" and not row.purged
         return lesson_fits(key, self.story or row)
 
     # Finding.

@@ -1,13 +1,17 @@
 """Who did what, when and why, and the way to take it back."""
 
 from datetime import datetime
+from functools import partial
 
 from textual.content import Content
 
 from console.service.models import Event, EventPage, Group, Submission
-from console.text import age, ago, who
+from console.text import age, ago, local_time, who
+from console.times import past_time
 from console.tui import styled_text as styled
 from console.tui.dialogs.form import Field, Form
+from console.tui.dialogs.notice import Answer, Notice
+from console.tui.dialogs.take_back import take_back_shown
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS, BrowseScreen
 from console.tui.screens.lessons import open_lesson
@@ -17,27 +21,33 @@ from console.tui.views.story import history, record
 _TONES = {
     **dict.fromkeys(("approve", "restore", "apply", "write", "import"), styled.GOOD),
     **dict.fromkeys(("reject", "remove", "purge"), styled.BAD),
-    **dict.fromkeys(("undo", "retire", "queue"), styled.WARN),
+    **dict.fromkeys(("undo", "redo", "retire", "queue"), styled.WARN),
     **dict.fromkeys(("vote", "rate", "reinforce"), styled.SECONDARY),
 }
 _MOST_BLOCKED = 100
-
-
-def local_time(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}"
+_FILTERS = {
+    "search": ("Words", "of the event, its note, its lesson or its submission"),
+    "since": ("Since", "any time, or 2h, 3d, monday, dec 3, 2026-01-31"),
+    "before": ("Before", "now, or a time as above"),
+    "actor": ("Person", "anyone"),
+    "agent": ("Agent", "any or none"),
+    "action": ("Action", "any, or approve, reject, vote, edit, merge, remove…"),
+    "lesson": ("Lesson", "any, or a title or an id"),
+}
+_TIMES = ("since", "before")
 
 
 class LogScreen(BrowseScreen[Event]):
     HELP = """Who did what, when and why, the newest first.
     Any event but a purge can be undone, unless a later one changed the same thing; then the
     refusal names the one to undo first. A large action, such as an import, is one row and one
-    undo, which leaves only the lessons that have changed since."""
+    undo, which leaves only the lessons that have changed since. Taking back an undo redoes it."""
     KEYS = [
         Key(
             "log.undo_event",
             "U",
             "Undo this",
-            "Undo the event or group under the cursor",
+            "Undo the event or group under the cursor, or redo an undo",
             "member",
             True,
             True,
@@ -46,17 +56,19 @@ class LogScreen(BrowseScreen[Event]):
             "log.open",
             "enter",
             "Open",
-            "Open its lesson, or a group's events",
+            "Open its lesson or submission, or a group's events",
             on_row=True,
             in_bar=True,
         ),
-        Key("log.filter", "/", "Filter", "Filter by person, action or lesson", in_bar=True),
+        Key("log.filter", "/", "Search", "Search by words, date, person and more", in_bar=True),
         *BROWSE_KEYS,
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self._filter: dict[str, str] = {}
+        self._times: dict[str, datetime] = {}
+        """The filter's times as they were read, so that `2h` does not move between pages."""
         self._submission: Submission | None = None
         self._opened: Event | None = None
         """The row of the group whose events are listed."""
@@ -64,7 +76,11 @@ class LogScreen(BrowseScreen[Event]):
     async def fetch(self, after: str | None) -> EventPage:
         wanted, action = self._filter, self._filter.get("action")
         return await self.service.log.page(
+            search=wanted.get("search"),
+            since=self._times.get("since"),
+            before=self._times.get("before"),
             actor=wanted.get("actor"),
+            agent=wanted.get("agent"),
             action=action and action.replace(" ", "_"),
             lesson=wanted.get("lesson"),
             group_id=self._opened.group_id if self._opened else None,
@@ -100,7 +116,7 @@ class LogScreen(BrowseScreen[Event]):
             [
                 ("When", local_time(row.created_at)),
                 ("Why", row.note),
-                ("Undone", f"by event {row.undone_by}" if row.undone_by else None),
+                (row.taken_back.title(), f"by event {row.undone_by}" if row.undone_by else None),
             ],
             width,
         )
@@ -117,13 +133,13 @@ class LogScreen(BrowseScreen[Event]):
 
     def _about_group(self, row: Event, group: Group, width: int) -> styled.Lines:
         ways = [self.hint("log.open", "lists its parts")]
-        if row.undoable and not self.service.session.read_only:
+        if (row.undoable or row.redoable) and not self.service.session.read_only:
             what = "the rest" if group.partly_undone else "all of it"
             ways.insert(0, self.hint("log.undo_event", f"takes back {what}"))
         lines = [styled.BLANK, *styled.wrap(styled.dotted(*ways), width)]
         if row.caveat == "unfinished":
-            again = "Import the file again" if row.action == "import" else "Undo its group again"
-            told = f"It is still running, or was cut off. {again} to finish it."
+            again = row.action.title() + (" the file" if row.action == "import" else " its group")
+            told = f"It is still running, or was cut off. {again} again to finish it."
             lines += styled.wrap(styled.line(told, styled.WARN), width)
         blocked = self.console.actions.blocked.get(group.id, [])
         reasons = [
@@ -132,7 +148,7 @@ class LogScreen(BrowseScreen[Event]):
             for line in styled.hanging(styled.prose("• "), styled.line(one.reason), width)
         ]
         note = f"the first {_MOST_BLOCKED} of {len(blocked):,}" if blocked[_MOST_BLOCKED:] else ""
-        return lines + styled.section("Not undone", reasons, width, note)
+        return lines + styled.section(f"Not {row.taken_back}", reasons, width, note)
 
     def row_opened(self, row: Event) -> None:
         if row.submission_id and not row.lesson_id:
@@ -145,9 +161,10 @@ class LogScreen(BrowseScreen[Event]):
             self.draw_shown()
 
     def list_title(self) -> Content:
-        return styled.dotted(
-            "Log", self._opened.name if self._opened else None, *self._filter.values(), tone=""
+        terms = (
+            f"{name} {typed}" if name in _TIMES else typed for name, typed in self._filter.items()
         )
+        return styled.dotted("Log", self._opened.name if self._opened else None, *terms, tone="")
 
     def detail_title(self, row: Event) -> Content:
         return styled.dotted(
@@ -157,6 +174,8 @@ class LogScreen(BrowseScreen[Event]):
         )
 
     def label(self, key: Key) -> str:
+        if key.action == "undo_event" and self.shown and self.shown.action == "undo":
+            return "Redo this"
         return "Undo my latest" if key.id == "app.undo" else key.label
 
     def show_empty(self) -> None:
@@ -172,38 +191,50 @@ class LogScreen(BrowseScreen[Event]):
             )
 
     def fits(self, key: Key, row: Event) -> bool:
-        return row.undoable if key.action == "undo_event" else bool(row.lesson_id or row.group)
+        if key.action == "undo_event":
+            # An undo that is too old to redo still takes the key, so that the store can say why.
+            return row.undoable or (row.action == "undo" and not row.undone_by)
+        return bool(row.lesson_id or row.submission_id or row.group)
 
     def action_undo_event(self, row: Event) -> None:
-        if row.group:
-            self.console.actions.undo_group(row.group.id)
-        else:
-            self.console.actions.undo(row.id)
+        take_back_shown(self.console, row)
 
     async def action_open(self, row: Event) -> None:
         if row.group:
             self._opened = row
             self.restart()
+        elif row.lesson_id:
+            await open_lesson(self, row.lesson_id)
         else:
-            await open_lesson(self, row.lesson_id or "")
+            await self._open_submission(row, await self.service.inbox.get(row.submission_id or ""))
+
+    async def _open_submission(self, row: Event, sent: Submission) -> None:
+        def lay_out(width: int) -> styled.Lines:
+            at = sent.reviewed_at
+            facts = [
+                ("Sent", f"by {who(sent.author, sent.agent)}, {local_time(sent.created_at)}"),
+                ("Decided", f"by {sent.reviewed_by}, {local_time(at)}" if at else None),
+                ("Note", sent.review_note),
+            ]
+            return [*whole(sent, width), styled.BLANK, *styled.facts(facts, width)]
+
+        undo = Answer("U", "undo this event", partial(take_back_shown, self.console, row))
+        answers = [undo] if row.undoable and not self.service.session.read_only else []
+        title = f"Submission · {sent.status} · {sent.topic}"
+        await self.open(Notice(title, lay_out, answers, large=True))
 
     async def action_filter(self) -> None:
-        hints = {
-            "actor": ("Person", "anyone"),
-            "action": ("Action", "any, or approve, reject, vote, edit, merge, remove…"),
-            "lesson": ("Lesson", "any, or a title or an id"),
-        }
-
         def submit(form: Form) -> None:
+            self._times = {name: past_time(form[name]) for name in _TIMES if form[name]}
+            self._filter = {name: form[name] for name in _FILTERS if form[name]}
             form.action_close()
-            self._filter = {name: form[name] for name in hints if form[name]}
             self.restart()
 
         fields = [
             Field(name, label, self._filter.get(name, ""), hint)
-            for name, (label, hint) in hints.items()
+            for name, (label, hint) in _FILTERS.items()
         ]
-        await self.open(Form("Filter the log", fields, submit, verb="Filter"))
+        await self.open(Form("Search the log", fields, submit, verb="Search"))
 
     def step_back(self) -> bool:
         if opened := self._opened:
@@ -211,7 +242,7 @@ class LogScreen(BrowseScreen[Event]):
             self.restart()
             self.seek(self.identify(opened))
             return True
-        filtered, self._filter = bool(self._filter), {}
+        filtered, self._filter, self._times = bool(self._filter), {}, {}
         if filtered:
             self.restart()
         return filtered

@@ -42,19 +42,21 @@ begin
 end $$;
 
 create function record_change(
-  me caller, table_name text, row_id uuid, replaced jsonb, fields text[] default null
+  me caller, table_name text, row_id uuid, replaced jsonb, fields text[] default null,
+  reverses bigint default null
 ) returns void language sql as $$
-  insert into changes (team_id, event_id, table_name, row_id, fields, replaced)
+  insert into changes (team_id, event_id, table_name, row_id, fields, replaced, reverses)
   values (me.team_id, me.event_id, table_name, row_id,
-          coalesce(fields, array(select jsonb_object_keys(replaced - 'updated_at'))), replaced)
+          coalesce(fields, array(select jsonb_object_keys(replaced - 'updated_at'))), replaced, reverses)
 $$;
 
-create function change(me caller, table_name text, row_id uuid, patch jsonb) returns void
-language plpgsql as $$
+create function change(
+  me caller, table_name text, row_id uuid, patch jsonb, reverses bigint default null
+) returns void language plpgsql as $$
 begin
   perform record_change(me, table_name, row_id, case table_name
     when 'lessons' then overwrite_lesson(row_id, patch)
-    else overwrite(table_name, row_id, patch) end);
+    else overwrite(table_name, row_id, patch) end, null, reverses);
   if table_name = 'submissions' and patch ?| '{status,title,body,recommendation,topic}' then
     perform follow_submission(row_id);
   end if;

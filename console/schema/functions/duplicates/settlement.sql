@@ -22,7 +22,7 @@ begin
       select count(*) from unnest(d.lesson_ids, d.revisions) apart(id, revision)
         join unnest(these) l using (id, revision))
   ) causes join events e on e.team_id = me.team_id and e.id = causes.event_id
-  where e.undone_by is null order by e.id desc limit 1;
+  where e.undone_by is null and e.action <> 'redo' order by e.id desc limit 1;
   return settled;
 end $$;
 
@@ -30,7 +30,7 @@ end $$;
 create function submission_settlement(me caller, s submissions) returns events
 language sql stable as $$
   select e from changes c join events e on e.team_id = c.team_id and e.id = c.event_id
-  where c.row_id = s.id and not c.fields && '{*,repeats}' and e.undone_by is null
+  where c.row_id = s.id and not c.fields && '{*,repeats}' and e.undone_by is null and e.action <> 'redo'
   order by e.id desc limit 1
 $$;
 

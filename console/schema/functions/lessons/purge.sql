@@ -12,7 +12,11 @@ declare
   erased uuid[] := array(
     select s.id from submissions s
     where s.team_id = me.team_id and (l.id in (s.target_id, s.lesson_id) or s.text_hash = any(hashes)
-      or text_hash(s.first_sent ->> 'body') = any(hashes)));
+      or text_hash(s.first_sent ->> 'body') = any(hashes)
+      -- An undo or a redo could bring back a wording that only the log still holds.
+      or s.id in (
+        select c.row_id from changes c where c.team_id = me.team_id and c.table_name = 'submissions'
+          and (c.replaced ->> 'text_hash')::uuid = any(hashes))));
   blank jsonb := blank_fields()
     || '{"reason": null, "review_note": null, "matches": [], "thread": [], "first_sent": null}';
 begin
@@ -36,13 +40,17 @@ begin
   where e.team_id = me.team_id and e.note is not null
     and (e.lesson_id = any(subjects) or e.submission_id = any(subjects));
   update changes c set replaced = '{}' where c.row_id = any(subjects) and c.team_id = me.team_id;
+  -- An undo keeps the rows that it deleted, such as an occurrence with its ref.
+  update changes c set replaced = '{}'
+  where c.team_id = me.team_id and c.reverses is not null and c.fields = '{*}'
+    and c.replaced::text like any (array(select '%' || id || '%' from unnest(subjects) id));
   -- A repeat of one of these requests must still not run twice, so the row stays.
   update requests r set reply = '{}'
   where r.team_id = me.team_id and r.rpc <> 'import_lessons'
     and r.reply::text like any (array(select '%' || id || '%' from unnest(subjects) id));
   -- What blocked an undo may quote any lesson's title, without its id.
   update requests r set reply = r.reply || '{"blocked": []}'
-  where r.team_id = me.team_id and r.rpc = 'undo_group' and r.reply -> 'blocked' <> '[]';
+  where r.team_id = me.team_id and r.rpc in ('undo_group', 'redo') and r.reply -> 'blocked' <> '[]';
 end $$;
 
 -- Purges one lesson, and returns how many submissions were erased with it.

@@ -5,6 +5,23 @@ create function group_of(e events) returns groups language sql stable as $$
   select g from groups g where g.team_id = e.team_id and g.id = e.group_id
 $$;
 
+-- For an undo or a redo, the group that it concerns. Any other group is its own original.
+create function original_group(g groups) returns groups language plpgsql stable as $$
+begin
+  while g.undoes is not null loop
+    g := (select other from groups other where other.team_id = g.team_id and other.id = g.undoes);
+  end loop;
+  return g;
+end $$;
+
+-- The latest group that took this one back, and has not been wholly taken back itself.
+create function standing_reversal(g groups) returns groups language sql stable as $$
+  select other from groups other
+  where other.team_id = g.team_id and other.undoes = g.id and exists (
+    select from events e where e.team_id = g.team_id and e.group_id = other.id and e.undone_by is null)
+  order by other.id desc limit 1
+$$;
+
 create function find_group(me caller, group_id bigint) returns groups language plpgsql as $$
 declare
   g groups;
@@ -57,17 +74,17 @@ call expose('public.finish_group');
 create function group_summary(g groups) returns text language plpgsql stable as $$
 declare
   lessons text := to_char(g.lessons, 'FM999,999,999,990');
-  undone groups;
+  original groups := original_group(g);
+  verb text := past_tense(g.action);
 begin
   if g.action = 'import' then
     return 'imported ' || case g.lessons
       when 0 then '' when 1 then '1 lesson from ' else lessons || ' lessons from ' end
       || coalesce(g.name, 'a file');
   end if;
-  select * into undone from groups other where other.team_id = g.team_id and other.id = g.undoes;
-  if g.lessons >= undone.lessons then return 'undid: ' || group_summary(undone); end if;
-  return format('undid %s %s of: %s',
-    lessons, case g.lessons when 1 then 'lesson' else 'lessons' end, group_summary(undone));
+  if g.lessons >= original.lessons then return verb || ': ' || group_summary(original); end if;
+  return format('%s %s %s of: %s', verb,
+    lessons, case g.lessons when 1 then 'lesson' else 'lessons' end, group_summary(original));
 end $$;
 
 -- A group as a row of the log: its latest event, speaking for all of them.
@@ -75,15 +92,16 @@ create function group_json(me caller, g groups) returns jsonb language sql stabl
   select event_json(me, latest) || jsonb_build_object(
     'summary', group_summary(g), 'note', null,
     'undoable', parts.undoable and may_undo(me, latest),
+    'redoable', parts.redoable and may_undo(me, latest),
     'undone_by', case when parts.undone = parts.events then parts.undone_by end,
     'group', jsonb_build_object(
       'id', g.id, 'name', g.name, 'events', parts.events, 'lessons', g.lessons,
       'finished', g.finished,
-      'partly_undone', parts.undone < parts.events and (parts.undone > 0 or exists (
-        select from groups undo where undo.team_id = g.team_id and undo.undoes = g.id))))
+      'partly_undone', parts.undone < parts.events
+        and (parts.undone > 0 or (standing_reversal(g)).id is not null)))
   from events latest, lateral (
     select count(*) as events, count(e.undone_by) as undone, max(e.undone_by) as undone_by,
-           bool_or(is_undoable(e)) as undoable
+           bool_or(is_undoable(e)) as undoable, bool_or(is_redoable(e)) as redoable
     from events e where e.team_id = g.team_id and e.group_id = g.id) parts
   where latest.team_id = g.team_id and latest.id = g.last_event_id
 $$;

@@ -1,8 +1,13 @@
 -- Undo puts back what an event replaced. One event is undone whole or not at all. A group is undone
 -- row by row, so a later change to one lesson keeps only that lesson as it is.
 
+-- A redo stands for the event that it brought back, so undoing the one undoes the other.
+create function original_of(me caller, e events) returns events language sql stable as $$
+  select case when e.action = 'redo' and e.undone_by is null then find_event(me, e.reverses) else e end
+$$;
+
 -- The caller's latest event that still stands. What an undo had to leave of a group is passed over.
-create function latest_own_event(me caller) returns events language plpgsql as $$
+create function latest_own_event(me caller) returns events language plpgsql stable as $$
 declare
   e events;
 begin
@@ -12,14 +17,14 @@ begin
     and own.action not in ('undo', 'model')
     and (own.action, coalesce(own.note, '')) <> ('import', mirror_note())
     and (own.group_id is null or not exists (
-      select from groups undo
-      where undo.team_id = own.team_id and undo.undoes = own.group_id and undo.finished))
+      select from standing_reversal(original_group(group_of(own))) undo
+      where undo.finished and undo.id > own.id))
   order by own.id desc limit 1;
   if not found then perform refuse('not_found', 'you have nothing to undo'); end if;
-  return e;
+  return original_of(me, e);
 end $$;
 
-create function find_event(me caller, event_id bigint) returns events language plpgsql as $$
+create function find_event(me caller, event_id bigint) returns events language plpgsql stable as $$
 declare
   e events;
 begin
@@ -32,7 +37,11 @@ end $$;
 
 create function require_undoable(me caller, e events) returns void language plpgsql as $$
 begin
-  if not may_undo(me, e) then
+  if not may_undo(me, e) or exists (
+    select from events redo
+    where redo.team_id = e.team_id and redo.reverses = e.id and redo.action = 'redo'
+      and redo.undone_by is null and not may_undo(me, redo)
+  ) then
     perform refuse('forbidden', format('forbidden: only an admin can undo event %s', e.id));
   elsif e.action = 'queue' and me.role < 'admin' and exists (
     select from submissions s where s.id = e.submission_id and cardinality(s.senders) > 1
@@ -43,7 +52,7 @@ begin
     perform refuse('cannot_undo', case
       when e.action = 'purge' then format('event %s was a purge, which cannot be undone', e.id)
       when e.action = 'model' then format('event %s changed the model; scan with the old one instead', e.id)
-      when e.action = 'undo' then format('event %s is itself an undo; do the action again instead', e.id)
+      when e.action = 'undo' then format('event %s is itself an undo; redo it instead', e.id)
       else format('event %s was already undone, by event %s', e.id, e.undone_by) end,
       'To undo another, name its number from `lessondesk log`.');
   end if;
@@ -53,20 +62,53 @@ create function standing_changes(e events) returns setof changes language sql st
   select * from changes c where c.team_id = e.team_id and c.event_id = e.id and c.undone_by is null
 $$;
 
--- For each of an event's rows, the latest event that has since changed the same fields and stands.
-create function obstacles(e events) returns table (row_id uuid, obstacle events)
+-- Whether a change is in force. Undos and redos only switch other events' changes off and on.
+create function stands(c changes, e events) returns boolean language sql immutable as $$
+  select c.undone_by is null and e.undone_by is null and e.action not in ('undo', 'redo')
+$$;
+
+create function share_fields(these text[], those text[]) returns boolean language sql immutable as $$
+  select these && those or '*' = any(these || those)
+$$;
+
+-- For each of an event's rows, the events that have since changed the same fields and stand.
+create function undo_obstacles(e events) returns table (row_id uuid, event_id bigint)
 language sql stable as $$
-  select distinct on (own.row_id) own.row_id, later
+  select own.row_id, later.id
   from standing_changes(e) own
     join changes since on since.row_id = own.row_id and since.event_id > e.id
     join events later on later.team_id = since.team_id and later.id = since.event_id
-  where since.team_id = e.team_id and (since.fields && own.fields or '*' = any(own.fields || since.fields))
-    and since.undone_by is null and later.undone_by is null and later.action <> 'undo'
-  order by own.row_id, later.id desc
+  where since.team_id = e.team_id and share_fields(own.fields, since.fields) and stands(since, later)
+$$;
+
+-- For each of an event's rows, the latest event that keeps it from being taken back.
+create function obstacles(e events) returns table (row_id uuid, obstacle events)
+language sql stable as $$
+  select distinct on (o.row_id) o.row_id, later
+  from (select * from undo_obstacles(e) where e.action <> 'undo'
+        union all
+        select * from redo_obstacles(e) where e.action = 'undo') o
+    join events later on later.team_id = e.team_id and later.id = o.event_id
+  order by o.row_id, later.id desc
 $$;
 
 create function obstacle_text(obstacle events) returns text language sql stable as $$
-  select format('%s has since %s (event %s)', obstacle.actor, summary_of(obstacle), obstacle.id)
+  select format('%s %s %s (event %s)', obstacle.actor,
+    case when obstacle.action in ('undo', 'redo') then 'later' else 'has since' end,
+    summary_of(obstacle), obstacle.id)
+$$;
+
+-- What taking back an event or a group with this action is called: `undo`, or for an undo `redo`.
+create function reversal(action text) returns text language sql immutable as $$
+  select case action when 'undo' then 'redo' else 'undo' end
+$$;
+
+create function past_tense(verb text) returns text language sql immutable as $$
+  select case verb when 'undo' then 'undid' else 'redid' end
+$$;
+
+create function participle(verb text) returns text language sql immutable as $$
+  select case verb when 'undo' then 'undone' else 'redone' end
 $$;
 
 create function require_no_obstacle(e events) returns void language plpgsql as $$
@@ -74,22 +116,57 @@ declare
   latest events := (select o.obstacle from obstacles(e) o order by (o.obstacle).id desc limit 1);
 begin
   if latest.id is not null then
-    perform refuse('cannot_undo', format('event %s cannot be undone: %s', e.id, obstacle_text(latest)),
-      case when latest.action = 'purge' then '' else format('Undo event %s first.', latest.id) end,
+    perform refuse('cannot_undo',
+      format('event %s cannot be %s: %s', e.id, participle(reversal(e.action)), obstacle_text(latest)),
+      case when latest.action = 'purge' then ''
+           else format('%s event %s first.', initcap(reversal(latest.action)), latest.id) end,
       jsonb_build_object('obstacle', latest.id));
   end if;
 end $$;
 
-create function put_back(me caller, c changes) returns void language plpgsql as $$
+-- Deletes a row that an event added. The undo's change keeps the whole row, for a redo.
+create function take_out(me caller, c changes) returns void language plpgsql as $$
+declare
+  whole_row jsonb;
 begin
-  if c.replaced is not null then
-    -- Whoever undoes a lesson's creation has removed it, which decides who may restore it.
-    perform change(me, c.table_name, c.row_id, case when c.replaced -> 'withdrawn' = 'true'
-      then jsonb_build_object('state_by', me.name, 'state_role', me.role) else '{}' end || c.replaced);
-  elsif c.table_name = 'distinctions' then
+  execute format('select to_jsonb(t) from %I t where t.id = $1', c.table_name)
+  into whole_row using c.row_id;
+  if whole_row is null then return; end if;
+  perform record_change(me, c.table_name, c.row_id, whole_row, '{*}', c.id);
+  if c.table_name = 'distinctions' then
     perform forget_distinction(c.row_id);
   else
     execute format('delete from %I t where t.id = $1', c.table_name) using c.row_id;
+  end if;
+end $$;
+
+create function put_in(me caller, c changes) returns void language plpgsql as $$
+begin
+  if c.replaced = '{}' then
+    perform refuse('cannot_undo', 'it cannot be redone: its lesson has since been purged');
+  end if;
+  execute format('insert into %1$I select * from jsonb_populate_record(null::%1$I, $1)', c.table_name)
+  using c.replaced;
+  perform record_change(me, c.table_name, c.row_id, null, '{*}', c.reverses);
+  perform recheck_clusters(d.lesson_ids) from distinctions d where d.id = c.row_id;
+end $$;
+
+create function put_back(me caller, c changes, reverses bigint default null) returns void
+language plpgsql as $$
+begin
+  if c.replaced is null then
+    perform take_out(me, c);
+  elsif c.reverses is not null and c.fields = '{*}' then
+    perform put_in(me, c);
+  else
+    -- Whoever undoes a lesson's creation has removed it, which decides who may restore it.
+    perform change(me, c.table_name, c.row_id, case when c.replaced -> 'withdrawn' = 'true'
+      then jsonb_build_object('state_by', me.name, 'state_role', me.role) else '{}' end || c.replaced,
+      reverses);
+    -- Approval reuses a submission's vector, which must not be that of another wording.
+    if c.table_name = 'submissions' and c.replaced ? 'body' then
+      delete from vectors v where v.subject_id = c.row_id;
+    end if;
   end if;
 end $$;
 
@@ -99,26 +176,64 @@ declare
   c changes;
 begin
   for c in select * from unnest(these) own order by own.id desc loop
-    perform put_back(me, c);
+    perform put_back(me, c, coalesce(c.reverses, c.id));
   end loop;
   perform require_own_ref(own.row_id) from unnest(these) own
   where own.fields && '{state,topic,source_ref}';
 end $$;
 
-create function mark_undone(me caller, e events) returns events language sql as $$
-  update events undone set undone_by = me.event_id
-  where undone.team_id = e.team_id and undone.id = e.id returning undone
-$$;
+create function reverse_changes(me caller, e events, these changes[]) returns void
+language plpgsql as $$
+begin
+  if e.action = 'undo' then perform bring_back_all(me, these); else perform put_back_all(me, these); end if;
+end $$;
+
+-- Logs that these changes of an event were taken back. Returns the event that was undone or redone.
+create function record_reversal(me caller, e events, change_ids bigint[]) returns events
+language plpgsql as $$
+declare
+  original events := find_event(me, coalesce(e.reverses, e.id));
+  is_whole boolean;
+begin
+  update changes c set undone_by = me.event_id where c.id = any(change_ids);
+  is_whole := not exists (select from standing_changes(e));
+  if is_whole then
+    update events done set undone_by = me.event_id where done.team_id = e.team_id and done.id = e.id;
+    update events redo set undone_by = me.event_id
+    where redo.team_id = e.team_id and redo.reverses = e.id and redo.action = 'redo'
+      and redo.undone_by is null;
+  end if;
+  if e.action = 'undo' then
+    update changes c set undone_by = null
+    where c.id = any(array(select own.reverses from changes own where own.id = any(change_ids)));
+    update events back set undone_by = null where back.team_id = e.team_id and back.id = original.id;
+  end if;
+  perform log_event(me, reversal(e.action),
+    past_tense(reversal(e.action)) || case when is_whole then ': ' else ' part of: ' end
+      || original.summary,
+    e.lesson_id, e.submission_id);
+  update events own set reverses = original.id where own.team_id = e.team_id and own.id = me.event_id;
+  return find_event(me, original.id);
+end $$;
+
+-- Undoes an event or redoes an undo. The reply has the event as `undone` or as `redone`.
+create function take_back(me caller, e events) returns jsonb language plpgsql as $$
+declare
+  original events;
+begin
+  perform require_no_obstacle(e);
+  perform reverse_changes(me, e, array(select c from standing_changes(e) c));
+  perform require_an_admin(me.team_id);
+  original := record_reversal(me, e, array(select c.id from standing_changes(e) c));
+  return jsonb_build_object(
+    participle(reversal(e.action)), event_json(me, original),
+    'events', array[event_json(me, original)]);
+end $$;
 
 create function undo(me caller, e events) returns jsonb language plpgsql as $$
 begin
   perform require_undoable(me, e);
-  perform require_no_obstacle(e);
-  perform put_back_all(me, array(select c from standing_changes(e) c));
-  perform require_an_admin(me.team_id);
-  e := mark_undone(me, e);
-  perform log_event(me, 'undo', 'undid: ' || e.summary, e.lesson_id, e.submission_id);
-  return jsonb_build_object('undone', event_json(me, e), 'events', array[event_json(me, e)]);
+  return take_back(me, e);
 end $$;
 
 create function public.undo_event(
@@ -126,9 +241,12 @@ create function public.undo_event(
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'member', 'undo_event', p_request_id);
+  named events;
 begin
   if me.replay is not null then return me.replay; end if;
-  return reply(me, undo(me,
-    case when p_event_id is null then latest_own_event(me) else find_event(me, p_event_id) end));
+  if p_event_id is null then return reply(me, undo(me, latest_own_event(me))); end if;
+  named := find_event(me, p_event_id);
+  perform require_undoable(me, named);
+  return reply(me, undo(me, original_of(me, named)));
 end $$;
 call expose('public.undo_event');

@@ -1,18 +1,9 @@
 -- Undoing a group takes many calls. Each works on one event for at most half a second, so that it
--- fits any store's timeout and other writers get their turn. The undo is a group too.
+-- fits any store's timeout and other writers get their turn. The undo is a group too, and a redo
+-- takes it back by the same steps.
 
 -- `position` is the id of the last change that the step dealt with. Steps go from high ids to low.
 create type undo_step as (position bigint, undone bigint[], lessons int, blocked jsonb);
-
-create function require_undoable_group(me caller, g groups) returns void language plpgsql as $$
-begin
-  if not may_undo(me, find_event(me, g.last_event_id)) then
-    perform refuse('forbidden', format('forbidden: only an admin can undo group %s', g.id));
-  elsif g.action = 'undo' then
-    perform refuse('cannot_undo',
-      format('group %s is itself an undo; do the action again instead', g.id));
-  end if;
-end $$;
 
 -- The group's latest event that has changes left before a position.
 create function next_to_undo(g groups, before_change bigint) returns events language sql stable as $$
@@ -52,7 +43,7 @@ begin
         || blocked_row(one.changes[1], (one.obstacle).id, obstacle_text(one.obstacle));
     else
       begin
-        perform put_back_all(me, one.changes);
+        perform reverse_changes(me, e, one.changes);
         step.undone := step.undone || one.ids;
         step.lessons := step.lessons + ((one.changes[1]).table_name = 'lessons')::int;
       exception when raise_exception then
@@ -66,46 +57,42 @@ begin
   return step;
 end $$;
 
-create function record_step(me caller, e events, step undo_step) returns events language plpgsql as $$
-declare
-  is_whole boolean;
-begin
-  if step.undone = '{}' then return e; end if;
-  update changes c set undone_by = me.event_id where c.id = any(step.undone);
-  is_whole := not exists (select from standing_changes(e));
-  perform log_event(me, 'undo', case when is_whole then 'undid: ' else 'undid part of: ' end || e.summary);
-  return case when is_whole then mark_undone(me, e) else e end;
-end $$;
-
-create function undo_group_step(me caller, g groups, before_change bigint) returns jsonb
+create function take_back_step(me caller, g groups, before_change bigint) returns jsonb
 language plpgsql as $$
 declare
+  verb text := reversal(g.action);
   e events := next_to_undo(g, before_change);
   step undo_step;
-  undo_id bigint;
+  original events;
+  own_id bigint;
   is_last boolean;
 begin
-  perform require_undoable_group(me, g);
-  if e.id is null and before_change is null then
-    perform refuse('cannot_undo', format('group %s was already undone', g.id),
-      'To undo something else, name it from `lessondesk log`.');
+  if not may_undo(me, find_event(me, g.last_event_id)) then
+    perform refuse('forbidden', format('forbidden: only an admin can %s group %s', verb, g.id));
+  elsif e.id is null and before_change is null then
+    perform refuse('cannot_undo', format('group %s was already %s', g.id, participle(verb)),
+      format('To %s something else, name it from `lessondesk log`.', verb));
   end if;
   -- An import that is run again from now on starts a group of its own.
   update groups closed set key = null where closed.team_id = g.team_id and closed.id = g.id;
 
   step := undo_rows(me, e, before_change);
-  e := record_step(me, e, step);
-  undo_id := add_to_group(me, 'undo', 'undo ' || g.id, null, step.lessons, g.id);
+  if step.undone <> '{}' then original := record_reversal(me, e, step.undone); end if;
+  own_id := add_to_group(me, verb, verb || ' ' || g.id, null, step.lessons, g.id);
   is_last := e.id is null or (next_to_undo(g, step.position)).id is null;
   if is_last then
-    perform finish(me, undo_id);
+    perform finish(me, own_id);
     perform announce(me);
   end if;
   return jsonb_build_object(
-    'group_id', g.id, 'undone', group_json(me, g), 'blocked', step.blocked, 'lessons', step.lessons,
-    'events', array(select event_json(me, e) where e.undone_by is not null),
-    'summary', (select group_summary(undo) from groups undo
-                where undo.team_id = g.team_id and undo.id = undo_id),
+    'group_id', g.id, participle(verb), group_json(me, original_group(g)),
+    'blocked', step.blocked, 'lessons', step.lessons,
+    'events', array(
+      select event_json(me, original) where original.id is not null and not exists (
+        select from changes c where c.team_id = original.team_id and c.event_id = original.id
+          and (c.undone_by is null) = (verb = 'undo'))),
+    'summary', (select group_summary(own) from groups own
+                where own.team_id = g.team_id and own.id = own_id),
     'next', case when not is_last then step.position::text end);
 end $$;
 
@@ -118,12 +105,17 @@ create function public.undo_group(
 declare
   me caller := writer(p_api_key, 'member', 'undo_group', p_request_id);
   latest events;
+  g groups;
 begin
   if me.replay is not null then return me.replay; end if;
   if p_group_id is null then
     latest := latest_own_event(me);
     if latest.group_id is null then return reply(me, undo(me, latest)); end if;
   end if;
-  return reply(me, undo_group_step(me, find_group(me, coalesce(p_group_id, latest.group_id)), p_after));
+  g := find_group(me, coalesce(p_group_id, latest.group_id));
+  if g.action = 'undo' then
+    perform refuse('cannot_undo', format('group %s is itself an undo; redo it instead', g.id));
+  end if;
+  return reply(me, take_back_step(me, original_group(g), p_after));
 end $$;
 call expose('public.undo_group');

@@ -64,7 +64,7 @@ end $$;
 create function is_uncurated(l lessons) returns boolean language sql stable as $$
   select l.state = 'live' and l.import_key is not null and not exists (
     select from changes c join events e on e.team_id = c.team_id and e.id = c.event_id
-    where c.row_id = l.id and e.action <> 'import')
+    where c.row_id = l.id and e.action <> 'import' and c.reverses is null)
 $$;
 
 -- Whether a row's id matches a lesson only by chance, as when two spreadsheets both number rows
