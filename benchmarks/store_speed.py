@@ -44,12 +44,18 @@ async def measure_store(store: Store) -> Figures:
 
         floor = partial(service.session.read, "tb_whoami", Identity)
         inbox = partial(service.inbox.page, limit=20)  # as the console asks
+        waiting = iter((await service.inbox.page(limit=100)).pending)
+
+        def compare():
+            return service.inbox.get(next(waiting).id, or_nearest=True)
+
         pages = await _pages(service)
         figures = {
             "A bare RPC, median (ms)": median(await milliseconds(floor, 200)),
             "A page of 100, median of all sorts and filters (ms)": median(pages),
             "A page of 100, the slowest sort and filter (ms)": max(pages),
             "A page of the inbox, median (ms)": median(await milliseconds(inbox, 50)),
+            "A row's current matches, p95 (ms)": percentile(await milliseconds(compare, 90), 0.95),
             "Statistics, median (ms)": median(await milliseconds(service.lessons.stats, 10)),
             "A guarded write, p95 (ms)": percentile(
                 await milliseconds(lambda: write(3), 300), 0.95
