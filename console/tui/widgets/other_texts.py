@@ -129,7 +129,7 @@ class OtherTexts(LinesWidget):
         if not (width := self.size.width):
             return
         self._rows = list(self._laid_out(width, folded=False))
-        if len(self._rows) > self._room:
+        if len(self._rows) > self._room and self.lacks(self.pointed):
             self._rows = list(self._laid_out(width, folded=True))
         mine = [y for y, (at, _) in enumerate(self._rows) if at == self._at]
         # One line more on each side: the heading covers the top one, and the next shows what comes.
