@@ -21,6 +21,8 @@ class Drafts:
         """Touched whenever the user has been told of every file."""
         self._unwritten: dict[str, str] = {}
         """The texts that the disk did not take."""
+        self.saving: str | None = None
+        """The draft of a form that closed before the store had answered."""
 
     def path(self, name: str) -> Path:
         """An id in the name is cut short, so that a message has room for the path."""
@@ -63,6 +65,11 @@ class Drafts:
                 f"Your text cannot be written to {shown(self._folder)}: it is printed on quitting"
             )
         return f"Your text is kept in {shown(self.path(name))}"
+
+    def after_failure(self) -> str:
+        """What to add to an error, if a closed form's text was on its way to the store."""
+        name, self.saving = self.saving, None
+        return f" · {self.whereabouts(name)}" if name and self.has(name) else ""
 
     def news(self) -> str | None:
         """Where the texts are that were left since the user was last told, as by a hang-up."""

@@ -128,7 +128,7 @@ class Frame(App[None], inherit_bindings=False):
 
     def complain(self, error: Exception) -> None:
         """Show an error in the status line."""
-        self.say(styled.sentence(str(explained(error))), styled.BAD)
+        self.say(styled.sentence(str(explained(error))) + self.drafts.after_failure(), styled.BAD)
         self._message_stays_until = time.monotonic() + _COMPLAINT_SECONDS
 
     def clear_message(self, *, now: bool = False) -> None:

@@ -170,6 +170,16 @@ async def test_a_refused_text_is_in_a_private_file_and_outlives_the_console(
         await desk.sees("gateway.!")
 
 
+async def test_a_note_on_a_row_that_was_decided_elsewhere_is_kept(admin, correction, home):
+    async with driving(admin, "R", "N", "o", size=SMALL) as desk:
+        await admin.inbox.approve(correction[1])
+        await desk.sees("Your text is kept in")
+        await desk.press("enter")
+        await desk.loses("enter reject")
+        await desk.sees("✗", "Your text")
+    assert "No" in kept(home)
+
+
 async def test_an_edit_that_came_too_late_reopens_beside_the_new_text(team, admin):
     lesson = await team.write(UPLOADS)
     async with driving(admin, "2", "e", "!", size=SMALL) as desk:

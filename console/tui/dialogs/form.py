@@ -134,7 +134,7 @@ class Form(Dialog):
     def tell(self, text: str, tone: str = styled.BAD) -> None:
         """Bad news also says where the user's text is."""
         lines = [styled.line(text, tone)]
-        is_bad = styled.BAD in tone or (styled.WARN in tone and self._large)
+        is_bad = styled.BAD in tone or styled.WARN in tone
         if text and is_bad and (whereabouts := self._keep()):
             lines.append(styled.line(whereabouts, styled.MUTED))
         self._told, self._remarked_on = Content("\n").join(lines), None
@@ -262,8 +262,14 @@ class Form(Dialog):
         self._saving = True
         self._keep()
         self.tell("Saving…", styled.MUTED)
-        before = [Change(first, refused=failed.append)] if first else []
-        self.console.actions.perform(*before, Change(unless_failed, saved, refused, undone))
+        if first is None:
+            self.console.actions.perform(Change(call, saved, refused, undone))
+            return
+        # An undo goes backwards, so it is complete once the first change is taken back.
+        self.console.actions.perform(
+            Change(first, refused=failed.append, undone=undone),
+            Change(unless_failed, saved, refused),
+        )
 
     def forget(self) -> None:
         if self._draft:
@@ -301,6 +307,11 @@ class Form(Dialog):
     def action_close(self) -> None:
         self._keep()
         super().action_close()
+
+    def close_before_saved(self) -> None:
+        """For a change that is saved behind the next row. Call `forget` once it is."""
+        self.action_close()
+        self.console.drafts.saving = self._draft
 
     def on_unmount(self) -> None:
         self._keep()

@@ -266,7 +266,10 @@ class DuplicatesScreen(FilteredScreen[Cluster], SharedQueueScreen[Cluster]):
         from console.tui.screens.cluster_dialogs import edit_then_merge, edit_then_settle
 
         merge, keeper, compared = self._merge(row), self._keeper(row), self._compared(row)
-        undone = partial(self.seek, row.id)
+
+        def undone() -> None:
+            self.seek(row.id)
+            self.action_scan(asked=False)  # an edit takes a lesson out of its cluster until a scan
 
         def done(_: object) -> None:
             self.drop(row)

@@ -49,7 +49,7 @@ def reject_with_note(rows: list[Submission], reject: WithNote) -> Form:
 
 
 def _submit_note(decide: WithNote, form: Form) -> None:
-    form.action_close()
+    form.close_before_saved()
     decide(form["note"] or None, form.forget)
 
 

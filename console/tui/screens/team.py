@@ -159,9 +159,7 @@ class TeamScreen(FilteredScreen[TeamRow]):
 
         async def preview(form: Form, days: int) -> None:
             try:
-                form.tell(
-                    view.window_preview(await self.service.team.preview_window(days)), styled.WARN
-                )
+                form.remark(view.window_preview(await self.service.team.preview_window(days)))
             except Exception as error:
                 form.tell(styled.sentence(str(explained(error))))
             else:
