@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
@@ -61,6 +62,13 @@ async def test_a_console_opens_and_advances_past_the_rows_of_others(admin, ana, 
         assert desk.screen.shown.id == rows[0]
 
 
+async def test_a_console_opens_on_the_first_row_that_is_not_open(admin, ana, rows):
+    await opens(ana, rows[0], rows[1])
+    async with driving(admin) as desk:
+        await desk.sees("◂ ana")
+        assert desk.screen.shown.id == rows[1]
+
+
 async def test_the_cursor_stays_when_someone_else_opens_its_row(admin, ana, rows):
     async with driving(admin, "J") as desk:
         await opens(ana, rows[0])
@@ -106,9 +114,16 @@ async def test_a_key_on_a_row_that_is_shown_as_decided_moves_on(admin, ana, rows
     async with driving(admin) as desk:
         await ana.inbox.approve(rows[0])
         await desk.sees("ana approved")
+        assert "adds it as a new lesson" not in desk.text
         await desk.press("r")
         await desk.sees("ana has already approved it")
         assert desk.screen.shown.id == rows[1]
+
+
+async def test_a_snooze_elsewhere_is_told_too(admin, ana, rows):
+    async with driving(admin) as desk:
+        await ana.threads.snooze(rows[0], datetime.now(UTC) + timedelta(days=1))
+        await desk.sees("ana snoozed")
 
 
 async def test_a_merge_is_told_under_the_editor_which_keeps_its_text(admin, ana, cluster):

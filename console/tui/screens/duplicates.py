@@ -149,7 +149,7 @@ class DuplicatesScreen(FilteredScreen[Cluster], SharedQueueScreen[Cluster]):
             body = view.compare(
                 row, keeper, self._compared(row), self._left_out, width, plain=plain
             )
-        if self.service.session.refusal("admin"):
+        if self.settlement or self.service.session.refusal("admin"):
             return styled.wrap(top, width) + body
         return (
             styled.wrap(top, width) + styled.wrap(self.hint("duplicates.merge", plan), width) + body

@@ -219,7 +219,7 @@ class InboxScreen(SharedQueueScreen[Submission]):
         return super().refusal_text(error)
 
     def _offers(self, row: Submission) -> Content:
-        if row.status != "pending":
+        if row.status != "pending" or self.settlement:
             return styled.BLANK
         if not row.decisions or self.service.session.read_only:
             return styled.line("It waits for an admin.", styled.MUTED)

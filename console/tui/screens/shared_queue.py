@@ -10,6 +10,7 @@ from functools import partial
 
 from textual.content import Content
 
+from console.errors import LessondeskError
 from console.service.models import Event
 from console.text import who
 from console.tui import styled_text as styled
@@ -28,6 +29,8 @@ class SharedQueueScreen(BrowseScreen[Row]):
         super().__init__()
         self._presence = self.console.presence
         self._gives_way_until = 0.0
+        self._is_opening = True
+        """Whether the cursor last landed because the list filled, and not after a decision."""
         self._goes_where_asked = False
         """Whether the next read of an empty list ends on a row that the user named."""
         self._settled: tuple[Hashable, Event] | None = None
@@ -61,8 +64,12 @@ class SharedQueueScreen(BrowseScreen[Row]):
         index = self.feed.index
         return [*range(index, len(self.feed.rows)), *reversed(range(index))]
 
-    def _land(self, *, opening: bool = False) -> None:
-        """Put the cursor on the nearest row that is free, or else at least not open elsewhere."""
+    def _land(self, *, opening: bool) -> None:
+        """Put the cursor on the nearest row that is free, or else at least not open elsewhere.
+
+        A console that is `opening` may take another's next row, so as to leave no gap at the top.
+        """
+        self._is_opening = opening
         readers = self._presence.readers
 
         def demand(index: int) -> tuple[bool, bool]:
@@ -78,7 +85,7 @@ class SharedQueueScreen(BrowseScreen[Row]):
         advances = self.identify(row) == self.feed.current_id
         super().take(row)
         if advances:
-            self._land()
+            self._land(opening=False)
 
     def show_current(self, *, hold: bool = False) -> None:
         if self.shown is None and self.feed.rows:
@@ -110,7 +117,7 @@ class SharedQueueScreen(BrowseScreen[Row]):
     def presence_reported(self) -> None:
         readers, row_id = self._presence.readers, self.feed.current_id
         if row_id in readers and time.monotonic() < self._gives_way_until:
-            self._land()
+            self._land(opening=self._is_opening)
             if self.feed.current_id != row_id:
                 self.hold_keys()
                 self.show_current()
@@ -146,6 +153,11 @@ class SharedQueueScreen(BrowseScreen[Row]):
             if event
             else super().banner(row)
         )
+
+    def refusal_text(self, error: LessondeskError) -> str:
+        # A submission's message is Team Brain's, and only the hint says who was first.
+        is_second = error.code == "already_decided" and error.hint
+        return error.hint if is_second else super().refusal_text(error)
 
     def redraw(self, *, hold: bool = False) -> None:
         self._settlement_loader.mark_stale()
