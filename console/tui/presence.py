@@ -30,6 +30,8 @@ class Presence:
         self.others: list[OtherConsole] = []
         self.reported = Place()
         """The place that the store was last told."""
+        self.has_asked = asyncio.Event()
+        """Set once the first report has been answered, or has failed."""
         self._session = session
         self._id = None if session.read_only else str(uuid.uuid4())
         self._claimed_at: dict[Hashable, float] = {}
@@ -57,6 +59,8 @@ class Presence:
         except LessondeskError:
             self.others = []
             raise
+        finally:
+            self.has_asked.set()
         self.others, now = company.others, time.monotonic()
         recent = {row: at for row, at in self._claimed_at.items() if now - at < _JUST_LEFT_SECONDS}
         self._claimed_at = recent | dict.fromkeys(self.readers, now)

@@ -1,10 +1,12 @@
 """Who has a console open. Time passes by making the stored times older."""
 
+from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import psycopg
 import pytest
 
+from tests.support.console import queued
 from tests.support.refusals import refused
 
 ROW, NEXT, FIRST, SECOND = (str(uuid4()) for _ in range(4))
@@ -148,3 +150,10 @@ async def test_another_team_does_not_learn_who_settled_a_cluster(team, new_team,
     await admin.duplicates.merge(a, [b])
     key, seen = new_team().keys["lead"], {a: 1, b: 1, "no id": []}
     assert await team.call("get_settlement", p_api_key=key, p_seen=seen) == {"event": None}
+
+
+async def test_a_snooze_settles_a_submission_and_sending_it_does_not(team, admin, member):
+    asked = {"p_api_key": team.keys["lead"], "p_pending_id": await queued(member, "Cache wheels")}
+    assert await team.call("get_settlement", **asked) == {"event": None}
+    await admin.inbox.snooze(asked["p_pending_id"], datetime.now(UTC) + timedelta(days=1))
+    assert (await team.call("get_settlement", **asked))["event"]["action"] == "snooze"

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
@@ -53,7 +52,7 @@ def line_of(desk, text):
 async def test_a_console_opens_and_advances_past_the_rows_of_others(admin, ana, rows):
     await opens(ana, rows[0], rows[2])
     async with driving(admin, size=(80, 24)) as desk:
-        await desk.until(lambda: desk.screen.shown.id == rows[1] and desk.app.settled)
+        assert desk.screen.shown.id == rows[1]
         assert "ana" in line_of(desk, "Inbox") and "ana" in line_of(desk, "Cache the wheels")
         await desk.press("r")
         assert desk.screen.shown.id == rows[3]
@@ -120,12 +119,6 @@ async def test_a_key_on_a_row_that_is_shown_as_decided_moves_on(admin, ana, rows
         assert desk.screen.shown.id == rows[1]
 
 
-async def test_a_snooze_elsewhere_is_told_too(admin, ana, rows):
-    async with driving(admin) as desk:
-        await ana.threads.snooze(rows[0], datetime.now(UTC) + timedelta(days=1))
-        await desk.sees("ana snoozed")
-
-
 async def test_a_merge_is_told_under_the_editor_which_keeps_its_text(admin, ana, cluster):
     await opens(ana, cluster.id)
     async with driving(admin, "3") as desk:
@@ -143,9 +136,9 @@ async def test_real_consoles_name_each_other_fall_silent_and_say_goodbye(team, a
         # Both are read, because a console stalls once its terminal is full.
         one.until(lambda: not two.read(0) and "◂ ana".encode() in one.output)
         two.until(lambda: not one.read(0) and "◂ lead".encode() in two.output)
+        one.until(lambda: not two.read(0) and not one.read(2.2))  # two reports in silence
         for terminal in (one, two):
             terminal.press("r", "Rejected")
-        one.until(lambda: not two.read(0) and not one.read(2.2))  # two reports in silence
         os.write(two.master, b"q")
         two.until(lambda: two.process.poll() is not None)
         assert [other.name for other in (await ana.session.report_presence()).others] == ["lead"]

@@ -105,6 +105,9 @@ class BrowseScreen(DeskScreen, Generic[Row]):
         """Whether showing the fresh copy would change the text that is being read."""
         return False
 
+    async def rows_arrived(self) -> None:
+        """Wait for anything else that is needed before the rows are drawn."""
+
     def row_opened(self, row: Row) -> None:
         """Another row has come into the reader."""
 
@@ -276,6 +279,7 @@ class BrowseScreen(DeskScreen, Generic[Row]):
 
     async def _read_rows(self, began_from: LoadState) -> None:
         await self.feed.load(afresh=began_from.is_queued)
+        await self.rows_arrived()
         self._error = None
         self.redraw(hold=began_from is not LoadState.QUEUED_OWN)
 

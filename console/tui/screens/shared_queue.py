@@ -81,6 +81,9 @@ class SharedQueueScreen(BrowseScreen[Row]):
             self.row_list.redraw()
         self._gives_way_until = time.monotonic() + _GIVE_WAY_SECONDS
 
+    async def rows_arrived(self) -> None:
+        await self._presence.has_asked.wait()  # so that the first row drawn is a free one
+
     def take(self, row: Row) -> None:
         advances = self.identify(row) == self.feed.current_id
         super().take(row)
@@ -156,8 +159,9 @@ class SharedQueueScreen(BrowseScreen[Row]):
 
     def refusal_text(self, error: LessondeskError) -> str:
         # A submission's message is Team Brain's, and only the hint says who was first.
-        is_second = error.code == "already_decided" and error.hint
-        return error.hint if is_second else super().refusal_text(error)
+        if error.code == "already_decided" and error.hint:
+            return error.hint
+        return super().refusal_text(error)
 
     def redraw(self, *, hold: bool = False) -> None:
         self._settlement_loader.mark_stale()
