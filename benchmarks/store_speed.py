@@ -57,6 +57,9 @@ async def measure_store(store: Store) -> Figures:
             "A page of the inbox, median (ms)": median(await milliseconds(inbox, 50)),
             "A row's current matches, p95 (ms)": percentile(await milliseconds(compare, 90), 0.95),
             "Statistics, median (ms)": median(await milliseconds(service.lessons.stats, 10)),
+            "The dashboard's 30 days of history, median (ms)": median(
+                await milliseconds(service.lessons.trends, 10)
+            ),
             "A guarded write, p95 (ms)": percentile(
                 await milliseconds(lambda: write(3), 300), 0.95
             ),
