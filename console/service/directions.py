@@ -73,9 +73,7 @@ def _decisions(trends: Trends, days: list[DayEnd]) -> Direction:
         return replace(measured, gap=f"none decided in the {period} d before")
     moved = 0 if duration(now) == duration(then) else 1 if now > then else -1
     word = {1: "slower", 0: "steady", -1: "faster"}[moved]
-    return replace(
-        measured, moved=moved, change=f"{word}: was {duration(then)} the {period} d before"
-    )
+    return replace(measured, moved=moved, change=f"{word}: {duration(then)} → {duration(now)}")
 
 
 def _clusters(

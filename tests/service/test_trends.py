@@ -42,7 +42,7 @@ async def test_the_backlog_and_the_waits_come_from_the_submissions(team, admin, 
     assert [hours and round(hours) for hours in waits] == [None, 24, None, None, 96]
     said = await words(admin, 2)
     assert said["backlog"] == ("0 waiting", "shrinking: 1 → 0", "")
-    assert said["decisions"] == ("median 4 d", "slower: was 24 h the 2 d before", "")
+    assert said["decisions"] == ("median 4 d", "slower: 24 h → 4 d", "")
     assert (await words(admin))["backlog"][2].startswith("no history before")
 
 

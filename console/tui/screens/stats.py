@@ -89,7 +89,7 @@ class StatsScreen(DeskScreen):
         self._cursor = self._places.index(place) if place in self._places else 0
         self.reader.entitle(
             styled.line(f"Statistics · the last {len(trends.history)} days"),
-            styled.line("today's figures are below the charts"),
+            self.hint("list.down", "today's figures, below the charts"),
         )
         if not self.show_first_run():
             self.reader.show(self._lay_out)

@@ -56,10 +56,12 @@ def trend_panels(trends: Trends, pulse: Pulse) -> list[Panel]:
     backlog, *others = [_panel(direction) for direction in directions(trends)]
     # The inbox does not list these rows, so its count is lower than the backlog.
     put_off = [
-        f"{n:,} {how}" for how, n in (("snoozed", pulse.snoozed), ("asked", pulse.asked)) if n
+        f"{n:,} {how}"
+        for how, n in (("snoozed", pulse.snoozed), ("with senders", pulse.asked))
+        if n
     ]
     if put_off and pulse.role == "admin":
-        remarks = (f"including {' and '.join(put_off)}", backlog.remark)
+        remarks = (f"of them {', '.join(put_off)}", backlog.remark)
         backlog = replace(backlog, remark="; ".join(filter(None, remarks)))
     return [backlog, *others]
 
