@@ -85,9 +85,9 @@ class Actions:
         self._reverse(steps.pop(), redo=redo)
         return True
 
-    def take_back(self, event: Event) -> None:
+    def take_back(self, event: Event, undone: Callable[[], None] = lambda: None) -> None:
         """Undo a row of the log or, if it is an undo, redo it."""
-        done = _Done(None, event.group.id) if event.group else _Done(event.id)
+        done = _Done(None, event.group.id) if event.group else _Done(event.id, undone=undone)
         self._reverse(_Step([done]), redo=event.action == "undo")
 
     def after_changes(self, read: Callable[[], Coroutine[None, None, None]]) -> None:

@@ -36,7 +36,7 @@ async def test_a_rejection_is_undone_from_the_inbox(admin, member):
         await desk.sees("Lockfile policy", "Undo this")
         await desk.settle()
         await desk.press("U")
-        await desk.sees("Undid: rejected “Lockfile policy”", "ctrl+r redoes it")
+        await desk.sees("Undid: rejected “Lockfile policy”", "ctrl+r redoes it", "Nothing fits")
     assert await status(admin, sent) == "pending"
 
 

@@ -1,5 +1,6 @@
 """Undo and redo of what the store names, with a question first where a slip would go unnoticed."""
 
+from collections.abc import Callable
 from functools import partial
 
 from console.service.models import Event
@@ -29,15 +30,15 @@ def take_back_shown(console: Frame, event: Event) -> None:
         console.actions.take_back(event)
 
 
-def undo_decision(console: Frame, submission_id: str) -> None:
+def undo_decision(console: Frame, submission_id: str, undone: Callable[[], None]) -> None:
     """Put a decided row back in the inbox. It asks if the same event did more than decide it."""
 
     async def find() -> None:
         event = await console.service.log.preview_undo(submission=submission_id)
         if event.submission_id == submission_id:
-            console.actions.take_back(event)
+            console.actions.take_back(event, undone)
         else:
-            _ask(console, event, "What decided this row")
+            _ask(console, event, "What decided this row", undone)
 
     console.actions.after_changes(find)
 
@@ -52,7 +53,9 @@ def undo_latest_change(console: Frame, lesson_id: str) -> None:
     console.actions.after_changes(find)
 
 
-def _ask(console: Frame, event: Event, heading: str) -> None:
+def _ask(
+    console: Frame, event: Event, heading: str, undone: Callable[[], None] = lambda: None
+) -> None:
     # A held key asks many times, and one question is enough.
     if len(console.screen_stack) > 1:
         return
@@ -67,5 +70,5 @@ def _ask(console: Frame, event: Event, heading: str) -> None:
             *styled.facts([("When", when), ("Why", event.note)], width),
         ]
 
-    answer = Answer("y", verb, partial(console.actions.take_back, event))
+    answer = Answer("y", verb, partial(console.actions.take_back, event, undone))
     console.push_screen(Notice(f"{verb.title()} this?", lay_out, [answer]))

@@ -353,7 +353,11 @@ class InboxScreen(SharedQueueScreen[Submission]):
     def action_undo_decision(self, row: Submission) -> None:
         from console.tui.dialogs.take_back import undo_decision
 
-        undo_decision(self.console, row.id)
+        def undone() -> None:
+            if self._query.fields["status"] == row.status:
+                self.drop(row)
+
+        undo_decision(self.console, row.id, undone)
 
     def _rule_text(self) -> str | None:
         rejected = self.shown and self.shown.status == "rejected" and self.shown.review_note

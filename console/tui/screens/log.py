@@ -30,7 +30,7 @@ _FILTERS = {
     "since": ("Since", "any time, or 2h, 3d, monday, dec 3, 2026-01-31"),
     "before": ("Before", "now, or a time as above"),
     "actor": ("Person", "anyone"),
-    "agent": ("Agent", "any or none"),
+    "agent": ("Agent", "any, or a name such as claude-code"),
     "action": ("Action", "any, or approve, reject, vote, edit, merge, remove…"),
     "lesson": ("Lesson", "any, or a title or an id"),
 }

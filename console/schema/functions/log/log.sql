@@ -25,7 +25,7 @@ $$;
 -- A LIKE pattern for each word. Quotes are left out, since summaries put them around titles.
 create function word_patterns(search text) returns text[] language sql immutable as $$
   select array_agg('%' || regexp_replace(word, '[\\%_]', '\\\&', 'g') || '%')
-  from string_to_table(folded(translate(search, '"“”', '   ')), ' ') word
+  from string_to_table(one_line(lower(translate(search, '"“”', '   '))), ' ') word
 $$;
 
 -- All that a search reads of an event. Nothing is copied into the log, so a purge reaches it all.
@@ -46,7 +46,8 @@ create function public.list_events(
   p_after text default null, p_limit int default 100, p_grouped boolean default false,
   p_group_id bigint default null, p_search text default null, p_agent text default null,
   p_since text default null, p_before text default null
-) returns jsonb language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+) returns jsonb language plpgsql stable set plan_cache_mode = force_custom_plan
+set enable_hashjoin = off set enable_mergejoin = off as $$
 declare
   me caller := reader(p_api_key);
   size int := page_size(p_limit, 100);
@@ -75,7 +76,7 @@ begin
         and (p_group_id is null or e.group_id = p_group_id)
         and (not grouped or e.group_id is null or e.id = (group_of(e)).last_event_id)
         and (me.role = 'admin' or e.submission_id is null or may_see(me, s))
-        and (words is null or folded(searched_text(e, l, s)) like all (words))
+        and (words is null or lower(searched_text(e, l, s)) like all (words))
       order by e.id desc limit size + 1 - cardinality(page));
     after := case when cardinality(page) > size then (page[size]).id else nullif(lowest, 0) end;
     exit when after is null or cardinality(page) > size or clock_timestamp() > deadline;
