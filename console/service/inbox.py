@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from console.errors import LessondeskError
-from console.service.models import Decision, Draft, Submission, SubmissionPage
+from console.service.models import Decision, Draft, Submission, SubmissionPage, Wording
 from console.service.threads import Threads
 from console.service.verdicts import judge_submissions
 
@@ -23,8 +23,9 @@ class Inbox(Threads):
         limit: int = 30,
         compare: bool = False,
         ids: Sequence[str] | None = None,
+        waits_for: str | None = None,
     ) -> SubmissionPage:
-        """Rows come whole. `status` may also be `all`.
+        """Rows come whole. `status` may also be `all`. `waits_for` is as on a row.
 
         Their matches are those found at queueing, as they stand now. `compare` looks for matches
         and siblings afresh, which is slower and may make the page shorter than `limit`.
@@ -42,6 +43,7 @@ class Inbox(Threads):
             limit=limit,
             compare=compare,
             ids=ids,
+            waits_for=waits_for,
         )
         await judge_submissions(page.pending)
         return page
@@ -114,9 +116,13 @@ class Inbox(Threads):
         )
 
     async def keep_both_as_shown(self, submission: Submission) -> Decision:
-        """Approve it as a new lesson, unless a close one is missing from `submission.matches`."""
+        """Approve it as a new lesson, unless its text or its close matches have changed."""
         return await self._decide(
-            "approve_pending_memory", submission.id, keep_both=True, seen=_seen(submission)
+            "approve_pending_memory",
+            submission.id,
+            keep_both=True,
+            seen=_seen(submission),
+            wording=submission.model_dump(include=set(Wording.model_fields)),
         )
 
     async def reject(self, submission: str, note: str | None = None) -> Decision:

@@ -44,9 +44,9 @@ class Comparisons:
         self._loader = Loader(self._compare_next, _failed, background, lambda: bool(self._due()))
 
     def latest(self, listed: Submission) -> Submission:
-        """The compared copy of a row of a page, unless that is of another text or status."""
+        """The compared copy of a row of a page, unless the row has changed since."""
         known = self._by_id.get(listed.id)
-        if known and (known.row.status, known.row.body) == (listed.status, listed.body):
+        if known and _state(known.row) == _state(listed):
             return known.row
         return listed
 
@@ -80,6 +80,10 @@ class Comparisons:
         if len(self._by_id) > _MOST_KEPT:
             del self._by_id[next(iter(self._by_id))]
         self._arrived(fresh)
+
+
+def _state(row: Submission) -> tuple[object, ...]:
+    return row.status, row.body, row.thread, row.snoozed_until
 
 
 def _failed(error: LessondeskError) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Self, get_args
 
 from console.service.inbox import Inbox
@@ -12,6 +13,8 @@ LABELS = (
     *("conflict", "duplicate", "similar", "override", "update", "declined"),
     *("edit", "new", "rule", "removal", "flagged"),
 )
+STATUSES = (*get_args(Status), "snoozed", "asked", "all")
+_WAITS_FOR = {"pending": "admin", "snoozed": "snooze", "asked": "answer"}
 _MOST_GATHERED = 100
 
 _Place = tuple[datetime, str]
@@ -29,7 +32,7 @@ class InboxQuery:
     def of(cls, typed: dict[str, str]) -> Self:
         fields = NO_FILTER | typed
         word, _, rest = fields["contains"].partition(" ")
-        if word.lower() in get_args(Status) and word.lower() not in LABELS:
+        if word.lower() in STATUSES[:-1] and word.lower() not in LABELS:
             fields |= {"status": word.lower(), "contains": rest}
         return cls(fields)
 
@@ -53,6 +56,12 @@ class InboxQuery:
         others = (self.fields[name] for name in ("topic", "author", "kind"))
         return [f"labelled {self.label}" if self.label else "", self.text, *others]
 
+    def waits_for(self, *, as_sender: bool) -> str | None:
+        """Snoozed and asked rows are hidden, except from a sender and among a project's rules."""
+        if self.fields["status"] == "pending" and (as_sender or self.fields["kind"]):
+            return None
+        return _WAITS_FOR.get(self.fields["status"])
+
     def gather(self, row: Submission) -> bool:
         """List the row's later siblings under it. False if that moves none."""
         if self.is_filtered:
@@ -66,15 +75,17 @@ class InboxQuery:
         self.gathered |= dict.fromkeys(moved, place)
         return bool(moved)
 
-    async def page(self, inbox: Inbox, after: str | None) -> SubmissionPage:
+    async def page(self, inbox: Inbox, after: str | None, *, as_sender: bool) -> SubmissionPage:
         fields, label = self.fields, self.label
+        status = "pending" if fields["status"] in _WAITS_FOR else fields["status"]
         page = await inbox.page(
-            status=fields["status"],
+            status=status,
+            waits_for=self.waits_for(as_sender=as_sender),
             topic=fields["topic"] or None,
             author=fields["author"] or None,
             kind=fields["kind"] or None,
             contains=self.text or None,
-            newest_first=fields["status"] != "pending",
+            newest_first=status != "pending",
             after=after,
             limit=20,
             compare=label is not None,  # the store alone cannot tell a conflict from a repeat
@@ -90,7 +101,8 @@ class InboxQuery:
         places = dict(self.gathered)
         last = _own_place(page.pending[-1]) if page.next and page.pending else None
         due = [row_id for row_id, place in places.items() if last is None or place <= last]
-        brought = (await inbox.page(ids=due, limit=_MOST_GATHERED)).pending if due else []
+        bring = partial(inbox.page, waits_for="admin", limit=_MOST_GATHERED)
+        brought = (await bring(ids=due)).pending if due else []
         for decided in set(due) - {row.id for row in brought}:
             self.gathered.pop(decided, None)
         rows = [row for row in page.pending if row.id not in places] + brought

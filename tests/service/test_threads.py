@@ -122,6 +122,13 @@ async def test_an_answer_replaces_the_vector_or_drops_it(team, admin, member):
         found = team.sql("select embedding::text from vectors where subject_id = %s", [submission])
         assert found == stored
     assert (await admin.inbox.get(submission)).first_sent.body == OTHER
+    team.sql(
+        "insert into vectors select id, team_id, topic, 'tiny', 2, '[0,1]' "
+        "from submissions where id = %s",
+        [submission],
+    )
+    await member.log.undo()
+    assert not team.sql("select from vectors where subject_id = %s", [submission])
 
 
 @one_transport

@@ -72,8 +72,11 @@ async def list_pending(
     async with connect() as service:
         page = partial(service.inbox.page, status=status, topic=topic, author=author, compare=True)
         submissions = await all_rows(page, limit, page_size=_PAGE)
+        is_admin = (await service.session.identity()).role == "admin"
     is_whole_inbox = status == "pending" and not (topic or author)
     empty = "Nothing is waiting." if is_whole_inbox else "No submission fits."
+    if not is_admin:
+        empty = "Nothing of yours fits. Only admins see what others have sent."
     table(_COLUMNS, map(_row, submissions), empty)
     return {"pending": submissions}
 

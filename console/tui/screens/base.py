@@ -237,7 +237,7 @@ class DeskScreen(FramedScreen, inherit_bindings=False):
     def draw_bars(self) -> None:
         pulse, trouble = self.console.pulse, self.console.trouble
         counts = (
-            {"inbox": pulse.pending, "duplicates": pulse.duplicates + pulse.conflicts}
+            {"inbox": pulse.inbox, "duplicates": pulse.duplicates + pulse.conflicts}
             if pulse
             else {}
         )

@@ -15,8 +15,9 @@ from console.tui.comparisons import Comparisons
 from console.tui.inbox_query import InboxQuery
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS
-from console.tui.screens.shared_queue import SharedQueueScreen
+from console.tui.screens.thread_keys import THREAD_KEYS, ThreadKeys
 from console.tui.views import submission as view
+from console.tui.views.thread import sent_row
 
 if TYPE_CHECKING:
     from console.tui.dialogs.form import Form
@@ -32,10 +33,11 @@ _LABELS = {
 }
 
 
-class InboxScreen(SharedQueueScreen[Submission]):
+class InboxScreen(ThreadKeys):
     HELP = """What agents and members sent for review, the oldest first.
     Each row is shown beside the lesson it would replace, with the changed words marked and the
-    cause of a conflict underlined. A decision takes one key, and can be undone."""
+    cause of a conflict underlined. A decision takes one key, and can be undone.
+    A member sees what they sent and what became of it, with questions and unread outcomes first."""
     KEYS = [
         _Admin(
             "inbox.approve", "a", "Approve", "Approve it in place of the match shown", in_bar=True
@@ -60,6 +62,7 @@ class InboxScreen(SharedQueueScreen[Submission]):
             "Filter by label, text, topic, author and status",
             in_bar=True,
         ),
+        *THREAD_KEYS,
         Key("inbox.next_match", "m", "Match", "Choose the next match", on_row=True, in_bar=True),
         _Admin(
             "inbox.find_match",
@@ -125,7 +128,13 @@ class InboxScreen(SharedQueueScreen[Submission]):
         self._last_note: str | None = None
 
     async def fetch(self, after: str | None) -> SubmissionPage:
-        return await self._query.page(self.service.inbox, after)
+        as_sender = (await self.service.session.identity()).role != "admin"
+        if as_sender and not self._query.is_filtered:
+            return await self.sent_page(after)
+        return await self._query.page(self.service.inbox, after, as_sender=as_sender)
+
+    def leaves_list(self, row: Submission, waits_for: str) -> bool:
+        return self._query.waits_for(as_sender=self.as_sender) not in (None, waits_for)
 
     async def fetch_settlement(self, row: Submission) -> Event | None:
         return await self.console.presence.settlement(pending_id=row.id)
@@ -177,7 +186,7 @@ class InboxScreen(SharedQueueScreen[Submission]):
         else:
             self.row_list.redraw()
         is_ahead = any(row.id == fresh.id for row in self.feed.rows[self.feed.index :])
-        if is_ahead and self._query.gather(fresh):
+        if is_ahead and not self.as_sender and self._query.gather(fresh):
             super().reload()
 
     def row_opened(self, row: Submission) -> None:
@@ -195,9 +204,12 @@ class InboxScreen(SharedQueueScreen[Submission]):
             weighty = (m for m in row.matches if m.close or m.id == row.target_id)
             return [digest, row.target_id, {(m.id, m.revision, m.state) for m in weighty}]
 
-        return versions(shown) != versions(fresh)
+        # A sender decides nothing, and is shown an outcome at once.
+        return not self.as_sender and versions(shown) != versions(fresh)
 
     def draw_row(self, row: Submission, width: int, roomy: bool) -> styled.Lines:
+        if self.as_sender:
+            return sent_row(row, width, roomy)
         refused, gathered = row.id in self.refusals, row.id in self._query.gathered
         return view.submission_row(row, width, roomy, refused=refused, gathered=gathered)
 
@@ -219,10 +231,11 @@ class InboxScreen(SharedQueueScreen[Submission]):
         return super().refusal_text(error)
 
     def _offers(self, row: Submission) -> Content:
-        if row.status != "pending" or self.settlement:
+        if self.settlement:
             return styled.BLANK
         if not row.decisions or self.service.session.read_only:
-            return styled.line("It waits for an admin.", styled.MUTED)
+            waits = "It waits for an admin" if row.waits_for == "admin" else None
+            return styled.dotted(waits, *self.sender_offers(row))
         explained = ("approve", "reject", "edit") if row.asks_removal else ("approve",)
         offers = [self.hint(f"inbox.{name}", row.decisions[name]) for name in explained]
         if len(row.choices) > 1:
@@ -234,6 +247,8 @@ class InboxScreen(SharedQueueScreen[Submission]):
     def list_title(self) -> Content:
         status, terms = self._query.fields["status"], self._query.terms
         marked = len(self.row_list.marked)
+        if not self._query.is_filtered:
+            status, terms = "sent" if self.as_sender else status, self.counts_aside()
         return styled.dotted(
             status.title(), *terms, f"{marked} marked" if marked else None, tone=""
         )
@@ -247,13 +262,15 @@ class InboxScreen(SharedQueueScreen[Submission]):
                 styled.line("Nothing fits this filter", styled.STRONG),
                 self.hint("app.back", "clears it"),
             )
-        elif not self.show_first_run():
-            admin = self.console.pulse is None or self.console.pulse.role == "admin"
+        elif self.as_sender:
+            self.show_nothing_sent()
+        elif (aside := self.counts_aside()) or not self.show_first_run():
             self.show_placard(
                 styled.line("✓ Nothing waits for review", f"bold {styled.GOOD}"),
-                "Submissions, rule proposals, removal requests and flags arrive here by themselves."
-                if admin
-                else "Only admins see the whole inbox. What you send for review shows here.",
+                f"Out of the way: {' and '.join(aside)}. The filter shows them."
+                if aside
+                else "Submissions, rule proposals, removal requests and flags arrive here by "
+                "themselves.",
                 styled.dotted(
                     self.hint("screen.duplicates", "opens the duplicates"),
                     self.hint("inbox.filter", "finds past decisions"),
@@ -263,7 +280,7 @@ class InboxScreen(SharedQueueScreen[Submission]):
     def label(self, key: Key) -> str:
         if key.action == "reject" and self.row_list.marked:
             return f"Reject {len(self.row_list.marked)}"
-        return _LABELS.get((self.shown.type if self.shown else "", key.action), key.label)
+        return _LABELS.get((self.shown.type if self.shown else "", key.action), super().label(key))
 
     def applies(self, key: Key) -> bool:
         if key.action == "mark":
@@ -282,7 +299,8 @@ class InboxScreen(SharedQueueScreen[Submission]):
             return bool(row.choices)
         if key.action == "mark_siblings":
             return bool(row.siblings)
-        return key.action.removesuffix("_with_note") in self.previewed(row).decisions
+        decisions = self.previewed(row).decisions
+        return key.action.removesuffix("_with_note") in decisions or super().fits(key, row)
 
     # Deciding.
 
@@ -434,7 +452,10 @@ class InboxScreen(SharedQueueScreen[Submission]):
     async def action_filter(self) -> None:
         from console.tui.screens.inbox_dialogs import filter_form
 
-        await self.open(filter_form(self._query.fields, self._set_filter))
+        fields = self._query.fields
+        if self.as_sender and not self._query.is_filtered:
+            fields = fields | {"status": "all"}
+        await self.open(filter_form(fields, self._set_filter))
 
     def show_rule_proposals(self, project: str, first: str) -> None:
         self._set_filter({"topic": project, "kind": "rule"})

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import get_args
 
-from console.service.models import Draft, Status, Submission
+from console.service.models import Draft, Submission
 from console.text import counted, who
 from console.tui import styled_text as styled
 from console.tui.dialogs.editor import changes_in
 from console.tui.dialogs.form import Field, Form
 from console.tui.dialogs.lesson_form import LessonForm
 from console.tui.dialogs.notice import Answer, Notice
+from console.tui.inbox_query import STATUSES
 from console.tui.views.diff import whole
 from console.tui.widgets.other_texts import OtherText
 
@@ -92,7 +92,7 @@ def filter_form(now: dict[str, str], apply: Callable[[dict[str, str]], None]) ->
         Field("contains", "Text", now["contains"], "words, or a label such as conflict"),
         Field("topic", "Topic", now["topic"], "any"),
         Field("author", "Author", now["author"], "anyone"),
-        Field("status", "Status", now["status"], options=(*get_args(Status), "all")),
+        Field("status", "Status", now["status"], options=STATUSES),
     ]
 
     def submit(form: Form) -> None:

@@ -97,7 +97,9 @@ class RulesScreen(FilteredScreen[RuleRow]):
         if self.project is None:
             return styled.dotted("Rules", tone="")
         here = "this checkout" if self.project == self.own_project else None
-        return styled.dotted(f"Rules of {self.project}", here, self.filter_title(), tone="")
+        is_admin = self.console.pulse is None or self.console.pulse.role == "admin"
+        own = None if is_admin else "only your own proposals"
+        return styled.dotted(f"Rules of {self.project}", here, own, self.filter_title(), tone="")
 
     def detail_title(self, row: RuleRow) -> Content:
         return (

@@ -6,6 +6,7 @@ from console.service.models import LessonStory, Match, Submission
 from console.service.models.inbox import LabelChange
 from console.text import age, ago, who
 from console.tui import styled_text as styled
+from console.tui.views import thread
 from console.tui.views.diff import Side, side_by_side, whole
 from console.tui.views.story import history, record
 
@@ -23,6 +24,8 @@ _TONES = {
     "new": styled.GOOD,
     "approved": styled.GOOD,
     "withdrawn": styled.MUTED,
+    "snoozed": styled.MUTED,
+    "asked": styled.MUTED,
 }
 
 
@@ -30,13 +33,16 @@ def submission_row(
     submission: Submission, width: int, roomy: bool, *, refused: bool, gathered: bool = False
 ) -> styled.Lines:
     word = submission.label if submission.status == "pending" else submission.status
+    word = thread.waiting_word(submission) or word
     label = (
         styled.line("✗ failed", f"bold {styled.BAD}")
         if refused
         else styled.line(word, _TONES.get(word, styled.ACCENT))
     )
     under = styled.prose("↳ " if gathered else "", styled.WARN)
-    start = styled.join(styled.fit(label, 10), under, styled.line(submission.title))
+    start = styled.join(
+        styled.fit(label, 10), under, thread.mark(submission), styled.line(submission.title)
+    )
     when = styled.prose(age(submission.created_at).rjust(6), styled.MUTED)
     if roomy:
         more = styled.dotted(submission.topic, submission.author, _repeats(submission))
@@ -62,13 +68,19 @@ def present(
     target = submission.previewed
     lines = styled.wrap(_headline(submission), width)
     lines += styled.wrap(offers, width) if offers else []
+    lines += thread.latest(submission, width)
     lines += _neighbours(submission, width)
     lines.append(styled.BLANK)
     if submission.asks_removal:
         lines += whole(target or submission, width)
     else:
         stored = submission.as_approved
-        lines += _compared(stored, target, width, plain) if target else whole(stored, width)
+        rewording = thread.rewording(submission, width, plain=plain)
+        if target:
+            lines += _compared(stored, target, width, plain)
+            lines += styled.section("Reworded in an answer", rewording, width)
+        else:
+            lines += rewording or whole(stored, width)
         lines += _labels(submission, width)
         for sibling in submission.siblings:
             body = _compared(submission, sibling, width, plain)
@@ -78,6 +90,7 @@ def present(
                 title = "Also close" if match.close else "Related"
                 body = _compared(submission, match, width, plain)
                 lines += styled.section(title, body, width, _verdict(match))
+    lines += thread.whole_thread(submission, width)
     if story:
         lines += styled.section("The lesson's record", record(story, story, width), width)
         lines += styled.section("History", history(story, width), width)

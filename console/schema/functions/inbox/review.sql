@@ -107,11 +107,13 @@ end $$;
 
 -- With a preview's `p_digest`, this stores exactly what the preview showed, edited by `p_changes`.
 -- Without one, `p_changes` edits the submission before its target's labels are added.
--- With `p_seen`, it refuses if a close lesson is not among those that the admin was shown.
+-- With `p_seen`, it refuses if a close lesson is not among those that the admin was shown, and with
+-- `p_wording` if the submission no longer says that.
 create function public.approve_pending_memory(
   p_api_key text, p_pending_id text, p_note text default null, p_target text default null,
   p_revision int default null, p_keep_both boolean default false, p_changes jsonb default null,
-  p_request_id text default null, p_digest text default null, p_seen jsonb default null
+  p_request_id text default null, p_digest text default null, p_seen jsonb default null,
+  p_wording jsonb default null
 ) returns jsonb language plpgsql as $$
 declare
   me caller := writer(p_api_key, 'admin', 'approve_pending_memory', p_request_id);
@@ -122,8 +124,10 @@ declare
 begin
   if me.replay is not null then return me.replay; end if;
   s := open_submission(me, p_pending_id);
+  if p_wording is not null then
+    perform require_wording(s, p_wording);
   -- A 1.0 console approves with these parameters. A command always sends `p_changes`.
-  if p_digest is null and p_changes is null and (p_keep_both or p_revision is not null) then
+  elsif p_digest is null and p_changes is null and (p_keep_both or p_revision is not null) then
     perform require_settled_text(s);
   end if;
   p_note := short_text(p_note, 'note', 2000);

@@ -166,6 +166,13 @@ begin
        else jsonb_build_object('target_id', target.id, 'target_revision', target.revision) end;
 end $$;
 
+create function require_wording(s submissions, shown jsonb) returns void language plpgsql as $$
+begin
+  if json_fields(shown, 'wording') <> jsonb_strip_nulls(wording_of(draft_of(to_jsonb(s)))) then
+    perform refuse('stale_revision', 'its sender has changed the text', 'Read it again.');
+  end if;
+end $$;
+
 -- A 1.0 console sends no digest, and shows a new text only after its next poll. So for a few
 -- seconds after a row's text changes, such a console may be approving the old one.
 create function require_settled_text(s submissions) returns void language plpgsql as $$
@@ -210,10 +217,7 @@ begin
     patch := patch || rewording(me, s, d, m);
   end if;
   perform change_waiting(me, s, patch);
-  if reworded then
-    delete from vectors v where v.subject_id = s.id;
-    perform keep_vector(me.team_id, s.id, s.topic, m);
-  end if;
+  perform keep_vector(me.team_id, s.id, s.topic, m);
   perform log_event(me, 'answer',
     'answered about {title}' || case when reworded then ', with a new text' else '' end,
     submission => s.id, note => p_answer);
