@@ -9,10 +9,9 @@ from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from console.errors import LessondeskError, UnavailableError
 from console.service.inbox import Inbox
 from console.service.models import Submission
-from console.tui.loading import Loader, LoadState
+from console.tui.loading import Loader, LoadState, raise_unless_offline
 
 # The row being read and the next are compared after every change. The rest wait this long.
 _REST_SECONDS = 5.0
@@ -41,7 +40,9 @@ class Comparisons:
         self._arrived = arrived
         self._by_id: dict[str, _Compared] = {}
         self._round = 0
-        self._loader = Loader(self._compare_next, _failed, background, lambda: bool(self._due()))
+        self._loader = Loader(
+            self._compare_next, raise_unless_offline, background, lambda: bool(self._due())
+        )
 
     def latest(self, listed: Submission) -> Submission:
         """The compared copy of a row of a page, unless the row has changed since."""
@@ -84,9 +85,3 @@ class Comparisons:
 
 def _state(row: Submission) -> tuple[object, ...]:
     return row.status, row.body, row.thread, row.snoozed_until
-
-
-def _failed(error: LessondeskError) -> None:
-    # The header already tells of an outage, and the screen reloads when the store is back.
-    if not isinstance(error, UnavailableError):
-        raise error

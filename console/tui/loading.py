@@ -14,7 +14,7 @@ from enum import Enum, auto
 from typing import Any
 
 from console.crash_log import explained
-from console.errors import LessondeskError
+from console.errors import LessondeskError, UnavailableError
 
 
 class LoadState(Enum):
@@ -81,3 +81,9 @@ class Loader:
             self._failed(explained(error))
         else:
             self.state = LoadState.CURRENT
+
+
+def raise_unless_offline(error: LessondeskError) -> None:
+    """The header already tells of an outage, and a screen reloads when the store is back."""
+    if not isinstance(error, UnavailableError):
+        raise error

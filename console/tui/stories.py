@@ -7,10 +7,9 @@ import asyncio
 from collections.abc import Coroutine, Sequence
 from typing import Any, Protocol
 
-from console.errors import LessondeskError, UnavailableError
 from console.service.client import Service
 from console.service.models import LessonStory
-from console.tui.loading import Loader, LoadState
+from console.tui.loading import Loader, LoadState, raise_unless_offline
 
 # The store is asked only after the row itself has been painted.
 _PAINT_SECONDS = 0.02
@@ -32,7 +31,9 @@ class Stories:
     def __init__(self, screen: StoryScreen) -> None:
         self._screen = screen
         self._by_id: dict[str | None, LessonStory] = {}
-        self._loader = Loader(self._read, _failed, lambda work: screen.background(work, "story"))
+        self._loader = Loader(
+            self._read, raise_unless_offline, lambda work: screen.background(work, "story")
+        )
 
     @property
     def shown(self) -> LessonStory | None:
@@ -69,9 +70,3 @@ class Stories:
 
     async def _fetch(self, lesson_id: str) -> LessonStory:
         return await self._screen.service.lessons.get(lesson_id, follow_merge=False)
-
-
-def _failed(error: LessondeskError) -> None:
-    # The header already tells of an outage, and the screen reloads when the store is back.
-    if not isinstance(error, UnavailableError):
-        raise error

@@ -183,6 +183,44 @@ async def test_only_a_sender_answers_or_withdraws(team, admin, member):
 
 
 @one_transport
+async def test_no_sender_takes_away_a_text_that_another_sent_too(team, admin, member):
+    other = await team.join("other")
+    submission = await asked(admin, member)
+    await member.inbox.withdraw(submission)
+    await member.log.undo()
+    await queue(other, THREE_HUNDRED)
+    with refused("cannot_undo", "someone else"):
+        await member.log.redo()
+    with refused("forbidden", "someone else"):
+        await member.inbox.answer(submission, "Sorry", changes=Draft(body=OTHER))
+
+    submission = await asked(admin, member, "Pin base images")
+    await member.inbox.answer(submission, "Sorry", changes=Draft(body=OTHER))
+    await queue(other, OTHER)
+    with refused("cannot_undo", "someone else"):
+        await member.log.undo()
+
+
+@one_transport
+async def test_a_text_that_waits_twice_can_be_sent_again(admin, member):
+    first, second = await queue(member, OTHER), await asked(admin, member)
+    await member.inbox.answer(second, "Sorry", changes=Draft(body=OTHER))
+    assert await queue(member, OTHER) == first
+
+
+@one_transport
+async def test_a_new_text_gets_no_new_target_and_a_purge_reaches_its_old_one(team, admin, member):
+    lesson = await team.write(THIRTY)
+    await team.write(f"{OTHER} downstairs")
+    submission = await asked(admin, member)
+    await member.inbox.answer(submission, "Sorry", changes=Draft(body=OTHER))
+    row = await admin.inbox.get(submission)
+    assert (row.approval.effect, row.cited.body) == ("add", f"{OTHER} downstairs")
+    await admin.curation.purge(lesson)
+    assert (await admin.inbox.get(submission)).first_sent is None
+
+
+@one_transport
 async def test_nobody_is_asked_who_cannot_answer(admin, member):
     submission = await queue(member, OTHER)
     await admin.team.revoke("dev")

@@ -20,11 +20,8 @@ declare
   hash uuid := text_hash(d.body);
   submission uuid;
 begin
-  update submissions s set
-    repeats = s.repeats + 1,
-    snoozed_until = null,
-    senders = without_repeats(s.senders || me.name),
-    occurrence_refs = (without_repeats(s.occurrence_refs || occurrence_ref))[:100]
+  -- An answer or an undo can leave two rows that say the same. The older one counts the repeat.
+  select s.id into submission from submissions s
   where s.text_hash = hash and s.team_id = me.team_id and s.status = 'pending'
     and s.type = submit.type and s.topic = d.topic
     and (s.kind = d.kind or (d.kind = 'note' and s.kind <> 'rule'))
@@ -32,8 +29,14 @@ begin
     and (folded(s.title) = folded(d.title) or not has_own_title(d))
     and (d.context is null or folded(s.context) = folded(d.context))
     and (s.type = 'lesson' or (s.target_id = target.id and draft_of(to_jsonb(s)) = d))
-  returning s.id into submission;
+  order by s.created_at limit 1;
   if found then
+    update submissions s set
+      repeats = s.repeats + 1,
+      snoozed_until = null,
+      senders = without_repeats(s.senders || me.name),
+      occurrence_refs = (without_repeats(s.occurrence_refs || occurrence_ref))[:100]
+    where s.id = submission;
     perform announce(me);
     return submission;
   end if;

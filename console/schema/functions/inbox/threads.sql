@@ -21,6 +21,11 @@ create function is_sender(me caller, s submissions) returns boolean language sql
     and (me.agent is null or (s.author, s.agent) is not distinct from (me.name, me.agent))
 $$;
 
+-- No one sender may withdraw or reword a row that stands for someone else's text too.
+create function has_other_senders(submission uuid) returns boolean language sql stable as $$
+  select exists (select from submissions s where s.id = submission and cardinality(s.senders) > 1)
+$$;
+
 create function require_sender(me caller, s submissions, verb text) returns void language plpgsql as $$
 begin
   if not is_sender(me, s) then
@@ -40,7 +45,7 @@ create function thread_json(me caller, s submissions) returns jsonb language sql
       case when s.status = 'pending' and me.role = 'admin' then 'snooze' end,
       case when s.status = 'pending' and me.role = 'admin' then 'ask' end,
       case when is_asked(s) and is_sender(me, s) then 'answer' end,
-      case when is_asked(s) and is_sender(me, s) and s.author = me.name and not asks_removal(s)
+      case when is_asked(s) and is_sender(me, s) and cardinality(s.senders) = 1 and not asks_removal(s)
         then 'reword' end,
       case when s.status = 'pending' and is_sender(me, s) and cardinality(s.senders) = 1
         then 'withdraw' end,
@@ -130,8 +135,8 @@ create function wording_of(d draft) returns jsonb language sql stable as $$
   select jsonb_object_agg(field, to_jsonb(d) -> field) from unnest(wording_fields()) field
 $$;
 
--- The columns that a new wording changes. The guard rules on it as on any write, so a plain
--- approval never replaces a lesson that only the old wording was close to.
+-- The columns that a new wording changes. The row keeps its target only if the guard finds that for
+-- the new wording too, and gets no other: a plain approval replaces nothing that was found later.
 create function rewording(me caller, s submissions, d draft, m model_vector) returns jsonb
 language plpgsql as $$
 declare
@@ -142,9 +147,9 @@ begin
   if asks_removal(s) then
     perform refuse('invalid', 'a flag or a removal request has no text of its own to change',
       'Answer without a new text.');
-  elsif s.author <> me.name then
-    perform refuse('forbidden', format('forbidden: only %s, who sent it first, can change its text', s.author),
-      'Answer without a new text.');
+  elsif has_other_senders(s.id) then
+    perform refuse('forbidden', 'forbidden: its text cannot be changed, since someone else has sent it too',
+      'Answer without a new text, and send that by itself.');
   end if;
   r := guard(me, d, m, edited);
   if r.rejected then
@@ -162,8 +167,8 @@ begin
     'text_hash', text_hash(d.body), 'first_sent', coalesce(s.first_sent, wording_of(draft_of(to_jsonb(s)))),
     'conflict_reason', r.reason, 'matches', coalesce(r.matches, '{}') || r.related)
     -- An edit stays one of the revision that its sender read.
-    || case when s.type = 'edit' then '{}'
-       else jsonb_build_object('target_id', target.id, 'target_revision', target.revision) end;
+    || case when s.type = 'edit' or target.id = s.target_id then '{}'
+       else '{"target_id": null, "target_revision": null}' end::jsonb;
 end $$;
 
 create function require_wording(s submissions, shown jsonb) returns void language plpgsql as $$

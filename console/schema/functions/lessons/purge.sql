@@ -13,10 +13,10 @@ declare
     select s.id from submissions s
     where s.team_id = me.team_id and (l.id in (s.target_id, s.lesson_id) or s.text_hash = any(hashes)
       or text_hash(s.first_sent ->> 'body') = any(hashes)
-      -- An undo or a redo could bring back a wording that only the log still holds.
+      -- An undo or a redo could bring back a wording or a target that only the log still holds.
       or s.id in (
         select c.row_id from changes c where c.team_id = me.team_id and c.table_name = 'submissions'
-          and (c.replaced ->> 'text_hash')::uuid = any(hashes))));
+          and ((c.replaced ->> 'text_hash')::uuid = any(hashes) or c.replaced ->> 'target_id' = l.id::text))));
   blank jsonb := blank_fields()
     || '{"reason": null, "review_note": null, "matches": [], "thread": [], "first_sent": null}';
 begin

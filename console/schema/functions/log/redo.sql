@@ -51,6 +51,11 @@ begin
       format('event %s cannot be redone: it is an undo from before the store was upgraded, '
              'when undos did not keep what they took back', undo.id),
       'Do the action again instead.');
+  elsif me.role < 'admin' and has_other_senders(undo.submission_id) and (rewords_row(undo) or exists (
+    select from events e where (e.team_id, e.id, e.action) = (undo.team_id, undo.reverses, 'withdraw')
+  )) then
+    perform refuse('cannot_undo',
+      format('event %s cannot be redone: someone else has since sent the same text', undo.id));
   elsif me.review_all and me.role < 'admin' and exists (
     select from standing_changes(undo) c join changes original on original.id = c.reverses
     where c.table_name = 'lessons' and original.fields && '{*,revision}'

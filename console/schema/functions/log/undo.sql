@@ -35,6 +35,10 @@ begin
   return e;
 end $$;
 
+create function rewords_row(e events) returns boolean language sql stable as $$
+  select exists (select from standing_changes(e) c where c.table_name = 'submissions' and 'body' = any(c.fields))
+$$;
+
 create function require_undoable(me caller, e events) returns void language plpgsql as $$
 begin
   if not may_undo(me, e) or exists (
@@ -43,9 +47,7 @@ begin
       and redo.undone_by is null and not may_undo(me, redo)
   ) then
     perform refuse('forbidden', format('forbidden: only an admin can undo event %s', e.id));
-  elsif e.action = 'queue' and me.role < 'admin' and exists (
-    select from submissions s where s.id = e.submission_id and cardinality(s.senders) > 1
-  ) then
+  elsif me.role < 'admin' and has_other_senders(e.submission_id) and (e.action = 'queue' or rewords_row(e)) then
     perform refuse('cannot_undo',
       format('event %s cannot be undone: someone else has since sent the same text', e.id));
   elsif not is_undoable(e) then
