@@ -177,7 +177,7 @@ async def test_only_a_sender_answers_or_withdraws(team, admin, member):
     await queue(other, THREE_HUNDRED)
     with refused("wrong_state", "someone else"):
         await member.inbox.withdraw(submission)
-    with refused("forbidden", "sent it first"):
+    with refused("forbidden", "has sent it too"):
         await other.inbox.answer(submission, "Yes", Draft(body=OTHER))
     await other.inbox.answer(submission, "I saw it too")
 
