@@ -54,6 +54,9 @@ class Form(Dialog):
         Binding("ctrl+r", "reset"),
         Binding("ctrl+o", "own_editor"),
         Binding("escape,ctrl+c", "cancel", priority=True),
+        # With priority, the keys that arrive in one burst with a tab go to the field after it.
+        Binding("tab", "app.focus_next", priority=True),
+        Binding("shift+tab", "app.focus_previous", priority=True),
     ]
     AUTO_FOCUS = ""
 
