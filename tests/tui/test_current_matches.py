@@ -65,9 +65,15 @@ async def test_the_admin_searches_for_the_lesson_that_a_row_replaces(team, admin
     async with driving(admin, "f") as desk:
         await desk.type("jest")
         await desk.press("enter")
-        await desk.sees("a replaces revision 1 of “Use Jest")
-        await desk.press("a")
-    assert (await admin.lessons.get(lesson)).body == "Vitest is our runner now"
+        await desk.sees("you chose this lesson", "a replaces revision 1 of “Use Jest")
+        await desk.press("m")
+        await desk.sees("adds it as a new lesson")
+        await desk.press("f")
+        await desk.type("jest")
+        await desk.press("enter", "a")
+        assert (await admin.lessons.get(lesson)).body == "Vitest is our runner now"
+        await desk.press("u")
+        await desk.sees("approved “Vitest", "adds it as a new lesson")
 
 
 @pytest.mark.parametrize(("seed", "pulse_seconds"), [(1, 0.1), (2, 600)])

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 
 from console.errors import LessondeskError
-from console.service.models import Draft, Event, Lesson, Submission, SubmissionPage
+from console.service.models import Draft, Event, Submission, SubmissionPage
 from console.text import counted
 from console.tui import styled_text as styled
 from console.tui.actions import Call, Change
-from console.tui.comparisons import Comparisons
 from console.tui.inbox_query import InboxQuery
 from console.tui.keys import Key
 from console.tui.screens.browse import BROWSE_KEYS
-from console.tui.screens.thread_keys import THREAD_KEYS, ThreadKeys
+from console.tui.screens.match_keys import MatchKeys
+from console.tui.screens.thread_keys import THREAD_KEYS
 from console.tui.views import submission as view
 from console.tui.views.thread import sent_row
 
@@ -33,7 +33,7 @@ _LABELS = {
 }
 
 
-class InboxScreen(ThreadKeys):
+class InboxScreen(MatchKeys):
     HELP = """What agents and members sent for review, the oldest first.
     Each row is shown beside the lesson it would replace, with the changed words marked and the
     cause of a conflict underlined. A decision takes one key, and can be undone.
@@ -107,34 +107,19 @@ class InboxScreen(ThreadKeys):
         ),
         *BROWSE_KEYS,
     ]
-    DEPARTED = "decided elsewhere"
 
     def __init__(self) -> None:
         super().__init__()
-        self._query = InboxQuery()
-        self._comparisons = Comparisons(
-            self.service.inbox,
-            self._rows_in_view,
-            self._compared,
-            partial(self.background, group="compare"),
-        )
-        self.feed.latest = self._comparisons.latest
-        self._awaits_comparison = False
-        """Whether the row in the reader is still to get the matches that it had when opened."""
-        self._chosen_matches: dict[str, str] = {}
-        """For each row where `m` chose another match than the default, that match."""
-        self._other_preview: Submission | None = None
-        """The row in the reader, as the store previews it for the chosen match."""
         self._last_note: str | None = None
 
     async def fetch(self, after: str | None) -> SubmissionPage:
         as_sender = (await self.service.session.identity()).role != "admin"
-        if as_sender and not self._query.is_filtered:
+        if as_sender and not self.listing.is_filtered:
             return await self.sent_page(after)
-        return await self._query.page(self.service.inbox, after, as_sender=as_sender)
+        return await self.listing.page(self.service.inbox, after, as_sender=as_sender)
 
     def leaves_list(self, row: Submission, waits_for: str) -> bool:
-        return self._query.waits_for(as_sender=self.as_sender) not in (None, waits_for)
+        return self.listing.waits_for(as_sender=self.as_sender) not in (None, waits_for)
 
     async def fetch_settlement(self, row: Submission) -> Event | None:
         return await self.console.presence.settlement(pending_id=row.id)
@@ -142,90 +127,30 @@ class InboxScreen(ThreadKeys):
     def identify(self, row: Submission) -> str:
         return row.id
 
-    def previewed(self, row: Submission) -> Submission:
-        """The row with the approval that is on screen."""
-        other = self._other_preview
-        return other if other and other.id == row.id else row
-
-    @property
-    def ready(self) -> bool:
-        """Not while the preview for a chosen match is still on its way."""
-        if (row := self.shown) and (chosen := self._chosen_matches.get(row.id)):
-            return self.story_id(row) == chosen and super().ready
-        return super().ready
-
     def expect(self, row: Submission) -> None:
         self.draw_detail(row, self.reader.text_width)  # its diffs are cached
-
-    def reload(self, *, own: bool = False) -> None:
-        self._comparisons.mark_stale()
-        self._awaits_comparison |= own
-        super().reload(own=own)
-
-    def draw_shown(self, *, new_subject: bool = False) -> None:
-        super().draw_shown(new_subject=new_subject)
-        self._comparisons.start()
-
-    def _rows_in_view(self) -> list[Submission]:
-        rows, index, size = self.feed.rows, self.feed.index, self.row_list.page_size
-        if not self.is_current or self.following:
-            return []
-        return rows[index : index + max(size, 2)] + rows[max(0, index - size) : index]
-
-    def _compared(self, fresh: Submission) -> None:
-        """A row's first comparison is shown at once. A later one leaves the reader as it is."""
-        self.feed.use_latest()
-        shown, is_awaited = self.shown, False
-        if shown and shown.id == fresh.id and self._awaits_comparison:
-            is_awaited = fresh.status == "pending"
-            if is_awaited and self.reads_differently(shown, fresh):
-                self.hold_keys()
-            self._awaits_comparison = not self._comparisons.is_current(fresh)
-        if is_awaited or (shown and shown.id == fresh.id):
-            self.redraw(hold=not is_awaited)
-        else:
-            self.row_list.redraw()
-        is_ahead = any(row.id == fresh.id for row in self.feed.rows[self.feed.index :])
-        if is_ahead and not self.as_sender and self._query.gather(fresh):
-            super().reload()
-
-    def row_opened(self, row: Submission) -> None:
-        self._other_preview = None
-        self._awaits_comparison = not self._comparisons.is_current(row)
-        if chosen := self._chosen_matches.get(row.id):
-            self.background(self._load_preview(row, chosen), "preview")
-
-    def story_id(self, row: Submission) -> str | None:
-        return target.id if (target := self.previewed(row).previewed) else None
-
-    def reads_differently(self, shown: Submission, fresh: Submission) -> bool:
-        def versions(row: Submission) -> list[object]:
-            digest = row.approval and row.approval.digest
-            weighty = (m for m in row.matches if m.close or m.id == row.target_id)
-            return [digest, row.target_id, {(m.id, m.revision, m.state) for m in weighty}]
-
-        # A sender decides nothing, and is shown an outcome at once.
-        return not self.as_sender and versions(shown) != versions(fresh)
 
     def draw_row(self, row: Submission, width: int, roomy: bool) -> styled.Lines:
         if self.as_sender:
             return sent_row(row, width, roomy)
-        refused, gathered = row.id in self.refusals, row.id in self._query.gathered
+        refused = row.id in self.refusals
+        gathered = row.id in self.listing.gathered and bool(row.siblings)
         return view.submission_row(row, width, roomy, refused=refused, gathered=gathered)
 
     def draw_detail(self, row: Submission, width: int) -> styled.Lines:
-        news = view.arrivals(row, self._newer_copy(row), self.hint("inbox.next_match", "shows it"))
+        news = view.arrivals(row, self.newer_copy(row), self.hint("inbox.next_match", "shows it"))
         row, plain = self.previewed(row), self.app.no_color
         lines = view.present(row, self.story, self._offers(row), width, plain=plain)
         return [*styled.wrap(news, width), *lines] if news else lines
 
-    def _newer_copy(self, row: Submission) -> Submission | None:
-        """The list's copy of the row in the reader, if the reader holds on to an older one."""
-        fresh = self.feed.current
-        is_newer = fresh and fresh.id == row.id and self.reads_differently(row, fresh)
-        return fresh if is_newer else None
+    def news(self) -> str:
+        return "decided elsewhere" if self.settlement else super().news()
 
     def refusal_text(self, error: LessondeskError) -> str:
+        if error.code == "stale_revision" and self.feed.departed is not None:
+            return "it has changed and left this list. This is its old text."
+        if error.code == "stale_revision" and not error.details.get("lesson_id"):
+            return "it changed after you read it. This is how it reads now."
         if error.details.get("unseen"):
             return "a close lesson had gone live that was not on screen. It is now."
         return super().refusal_text(error)
@@ -245,9 +170,9 @@ class InboxScreen(ThreadKeys):
         return styled.dotted(*offers)
 
     def list_title(self) -> Content:
-        status, terms = self._query.fields["status"], self._query.terms
+        status, terms = self.listing.fields["status"], self.listing.terms
         marked = len(self.row_list.marked)
-        if not self._query.is_filtered:
+        if not self.listing.is_filtered:
             status, terms = "sent" if self.as_sender else status, self.counts_aside()
         return styled.dotted(
             status.title(), *terms, f"{marked} marked" if marked else None, tone=""
@@ -257,7 +182,7 @@ class InboxScreen(ThreadKeys):
         return view.submission_heading(row)
 
     def show_empty(self) -> None:
-        if self._query.is_filtered:
+        if self.listing.is_filtered:
             self.show_placard(
                 styled.line("Nothing fits this filter", styled.STRONG),
                 self.hint("app.back", "clears it"),
@@ -293,12 +218,6 @@ class InboxScreen(ThreadKeys):
         if key.action == "undo_decision":
             is_admin = self.console.pulse is not None and self.console.pulse.role == "admin"
             return row.status == "withdrawn" or (is_admin and row.status != "pending")
-        if key.action == "next_match":
-            return len(row.choices) > 1 or self._newer_copy(row) is not None
-        if key.action == "find_match":
-            return bool(row.choices)
-        if key.action == "mark_siblings":
-            return bool(row.siblings)
         decisions = self.previewed(row).decisions
         return key.action.removesuffix("_with_note") in decisions or super().fits(key, row)
 
@@ -307,7 +226,11 @@ class InboxScreen(ThreadKeys):
     def _decide(
         self, row: Submission, call: Call, saved: Callable[[], None] = lambda: None
     ) -> None:
-        self.console.actions.perform(self.settling(row, call, lambda _: saved()))
+        def done(_: object) -> None:
+            self.forget_choice(row)
+            saved()
+
+        self.console.actions.perform(self.settling(row, call, done))
 
     async def action_approve(self, row: Submission) -> None:
         call = partial(self.service.inbox.approve_as_previewed, self.previewed(row))
@@ -372,7 +295,7 @@ class InboxScreen(ThreadKeys):
         from console.tui.dialogs.take_back import undo_decision
 
         def undone() -> None:
-            if self._query.fields["status"] == row.status:
+            if self.listing.fields["status"] == row.status:
                 self.drop(row)
 
         undo_decision(self.console, row.id, undone)
@@ -390,58 +313,11 @@ class InboxScreen(ThreadKeys):
 
     # Looking.
 
-    def action_next_match(self, row: Submission) -> None:
-        if self._newer_copy(row):
-            self.show_current()
-        else:
-            now = self.story_id(row)
-            at = row.choices.index(now) if now in row.choices else -1
-            self._choose_match(row, row.choices[(at + 1) % len(row.choices)])
-
-    async def action_find_match(self, row: Submission) -> None:
-        from console.tui.dialogs.lesson_picker import lesson_picker
-
-        def choose(lesson: Lesson) -> None:
-            self._choose_match(row, lesson.id)
-
-        title = "Which lesson does it repeat or replace?"
-        await self.open(lesson_picker(title, self.service.lessons, row.title, choose))
-
-    def _choose_match(self, row: Submission, chosen: str | None) -> None:
-        if chosen is None or (row.previewed and chosen == row.previewed.id):
-            self._chosen_matches.pop(row.id, None)
-            self._other_preview = None
-            self.draw_shown(new_subject=True)
-        else:
-            self._chosen_matches[row.id] = chosen
-            self.background(self._load_preview(row, chosen), "preview")
-
-    async def _load_preview(self, row: Submission, chosen: str) -> None:
-        preview = None
-        try:
-            preview = await self.service.inbox.get(row.id, target=chosen)
-        finally:
-            # The choice follows what can be shown: the match may be gone, or merged into another.
-            if preview and preview.approval and preview.approval.target_id:
-                self._chosen_matches[row.id] = preview.approval.target_id
-            else:
-                self._chosen_matches.pop(row.id, None)
-                preview = None
-            if self.shown and self.shown.id == row.id:
-                self._other_preview = preview
-                self.draw_shown(new_subject=True)
-                self.draw_bars()
-
     def action_mark(self) -> None:
         row = self.feed.current
         if row and self.row_list.marked.pop(row.id, None) is None:
             self.row_list.marked[row.id] = row
         self.feed.move_to(self.feed.index + 1)
-        self.redraw()
-
-    def action_mark_siblings(self, row: Submission) -> None:
-        alike = {row.id, *(sibling.id for sibling in row.siblings)}
-        self.row_list.marked |= {one.id: one for one in self.feed.rows if one.id in alike}
         self.redraw()
 
     async def action_open_match(self, row: Submission) -> None:
@@ -452,8 +328,8 @@ class InboxScreen(ThreadKeys):
     async def action_filter(self) -> None:
         from console.tui.screens.inbox_dialogs import filter_form
 
-        fields = self._query.fields
-        if self.as_sender and not self._query.is_filtered:
+        fields = self.listing.fields
+        if self.as_sender and not self.listing.is_filtered:
             fields = fields | {"status": "all"}
         await self.open(filter_form(fields, self._set_filter))
 
@@ -462,7 +338,7 @@ class InboxScreen(ThreadKeys):
         self.seek(first)
 
     def _set_filter(self, wanted: dict[str, str]) -> None:
-        self._query = InboxQuery.of(wanted)
+        self.listing = InboxQuery.of(wanted)
         self.row_list.marked.clear()
         self.restart()
 
@@ -470,7 +346,7 @@ class InboxScreen(ThreadKeys):
         if self.row_list.marked:
             self.row_list.marked.clear()
             self.redraw()
-        elif self._query.is_filtered:
+        elif self.listing.is_filtered:
             self._set_filter({})
             return not self.came_from
         else:

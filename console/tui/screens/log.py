@@ -193,7 +193,9 @@ class LogScreen(BrowseScreen[Event]):
     def fits(self, key: Key, row: Event) -> bool:
         if key.action == "undo_event":
             # An undo that is too old to redo still takes the key, so that the store can say why.
-            return row.undoable or (row.action == "undo" and not row.undone_by)
+            is_admin = self.service.session.refusal("admin") is None
+            is_old_undo = is_admin and row.action == "undo" and not row.undone_by
+            return row.undoable or row.redoable or is_old_undo
         return bool(row.lesson_id or row.submission_id or row.group)
 
     def action_undo_event(self, row: Event) -> None:

@@ -16,6 +16,7 @@ _TONES = {
     "flagged": styled.BAD,
     "rejected": styled.BAD,
     "override": styled.WARN,
+    "chosen": styled.WARN,
     "removal": styled.WARN,
     "declined": styled.WARN,
     "duplicate": styled.PRIMARY,

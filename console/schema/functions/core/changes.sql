@@ -102,7 +102,9 @@ $$;
 create function summary_of(e events) returns text language sql stable as $$
   select format(
     regexp_replace(replace(replace(e.summary, '%', '%%'), '{title}', '“%1$s”'), other, '“%2$s”'),
-    coalesce((select l.title from lessons l where l.id = e.lesson_id),
+    -- Once a replacement is undone, its lesson has the title of the text that it had replaced.
+    coalesce((select l.title from lessons l where l.id = e.lesson_id
+                and not (e.summary like '%in place of revision%' and (e.undone_by is not null or e.action = 'undo'))),
              (select s.title from submissions s where s.id = e.submission_id)),
     (select l.title from lessons l
      where l.id = substring(e.summary from other)::uuid and l.team_id in (e.team_id, global_team())))

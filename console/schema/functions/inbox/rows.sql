@@ -26,6 +26,7 @@ declare
       format('it would overwrite %s''s %s under the same source', target ->> 'author', target ->> 'kind')]
     when target ->> 'match_type' = 'exact' then array['duplicate', 'a live lesson has this very text']
     when target ->> 'match_type' = 'source_ref' then array['update', 'a new text under the same source']
+    when target ->> 'match_type' = 'target' then array['chosen', 'you chose this lesson; the two are not close']
     else array['similar', format('close to a live lesson, but not the same (%s%% alike)',
       round((target ->> 'similarity')::numeric * 100))] end;
 begin
