@@ -7,8 +7,10 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 demo: .venv/.installed
 	$(BIN)/lessondesk --demo
 
+# The tests start hundreds of processes, which must not each compile the source again. Many tests
+# wait, so three workers suit even two cores. In their own order, the longest file starts early.
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

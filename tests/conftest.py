@@ -3,6 +3,7 @@
 `team` is a fresh team over psycopg; under tests/service it comes once for each transport.
 """
 
+import gc
 import os
 
 import pytest
@@ -13,6 +14,8 @@ from tests.support.cli import Cli
 from tests.support.git import repository
 from tests.support.postgrest import running_postgrest
 from tests.support.site import PUBLISHABLE_KEY, Site, Team
+
+gc.set_threshold(50_000)  # by default, much of a console test's time goes to collecting garbage
 
 
 @pytest.fixture(autouse=True)

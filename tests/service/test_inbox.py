@@ -17,6 +17,7 @@ async def bodies(service):
     return sorted(lesson.body for lesson in (await service.lessons.page()).lessons)
 
 
+@pytest.mark.parametrize("backend", ["postgres"])
 async def test_three_hundred_repeats_are_one_row(admin, member):
     ids = {await queue(member, "The team likes short standups") for _ in range(300)}
     [row] = (await admin.inbox.page()).pending

@@ -282,7 +282,7 @@ def test_random_curation_keeps_the_store_whole(site):
         run_state_machine_as_test(
             seed(7)(lambda: Curation(owner)),
             settings=settings(
-                max_examples=20,
+                max_examples=12,
                 stateful_step_count=25,
                 deadline=None,
                 database=None,

@@ -89,7 +89,7 @@ end $$;
 
 -- As `find_lesson`, for editing or removing. It refuses the title of a merged lesson, since the
 -- caller means that lesson and not its keeper.
-create function find_itself(me caller, name text) returns lessons language plpgsql as $$
+create function find_itself(me caller, name text) returns lessons language plpgsql stable as $$
 declare
   l lessons := find_lesson(me, name);
 begin

@@ -39,7 +39,7 @@ create function rewords_row(e events) returns boolean language sql stable as $$
   select exists (select from standing_changes(e) c where c.table_name = 'submissions' and 'body' = any(c.fields))
 $$;
 
-create function require_undoable(me caller, e events) returns void language plpgsql as $$
+create function require_undoable(me caller, e events) returns void language plpgsql stable as $$
 begin
   if not may_undo(me, e) or exists (
     select from events redo
