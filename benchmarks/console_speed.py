@@ -79,6 +79,8 @@ def _decisions(environment: dict[str, str]) -> Figures:
     with Terminal([LESSONDESK], environment) as terminal:
         terminal.seconds_until(has_rows)
         for _ in range(40):
+            # Keys wait a moment after a row's current matches have changed what it shows.
+            terminal.show(terminal.read(quiet=0.7, most=3))
             before = _reading(terminal.lines)
             terminal.send("a")
             frames = terminal.show(terminal.read(quiet=0.4, most=0.4))
